@@ -36,3 +36,13 @@ type ToPage =
   | { type: "scan" | "restyle"; marking: Marking }
   | { type: "step"; by: 1 | -1 }
   | { type: "resize"; height: number };
+
+/** An element's own text, without that of the blocks inside it. */
+type Block = {
+  element: HTMLElement;
+  text: string;
+  nodes: Text[];
+  /** The blocks just inside it that lead to words, such as the replies to a comment. */
+  nested: HTMLElement[];
+  outer: Block | undefined;
+};

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.samples import HARMLESS, HATEFUL
@@ -5,6 +6,11 @@ from tests.support.programs import free_port
 
 MARKED = "[title^='Possible hate speech']"
 ADD = "text => document.body.append(Object.assign(document.createElement('p'), { textContent: text }))"
+PLACES = {
+    "page": "{}",
+    "shadow root": "<x-thread><template shadowrootmode=open>{}</template></x-thread>",
+    "frame": '<iframe width=700 srcdoc="{}"></iframe>',
+}
 
 
 def check_page(extension, page):
@@ -109,6 +115,40 @@ def test_blurring_stepping_revealing_and_stopping(extension):
     expect(page.locator(MARKED)).to_have_count(0)
     assert page.locator("main").inner_html() == untouched
     assert extension.worker.evaluate("chrome.storage.local.get('marking')") == {"marking": "blur"}
+
+
+@pytest.mark.parametrize("markup", PLACES.values(), ids=PLACES)
+def test_a_blur_leaves_the_replies_nested_in_a_comment_as_they_were(extension, markup):
+    comment = (
+        f"<div id=a><b id=own>{HATEFUL[0]}</b><ul><li id=reply><a href=#followed>{HARMLESS[0]}</a></ul></div>"
+    )
+    page = extension.visit(markup.format(comment))
+    tree = page.frame_locator("[srcdoc]") if "iframe" in markup else page
+    own, reply = tree.locator("#own"), tree.locator("#reply a")
+    legible = [own.screenshot(), reply.screenshot()]
+
+    def blurred():
+        return [it.screenshot() != before for it, before in zip((own, reply), legible, strict=True)]
+
+    panel = check_page(extension, page)
+    panel.get_by_label("Blur").check()
+    expect(tree.locator("#a")).to_have_css("cursor", "pointer")
+    assert blurred() == [True, False]
+
+    own.evaluate("own => own.replaceChildren(own.textContent)")  # as a page that renders itself again does
+    page.evaluate(ADD, HARMLESS[1])
+    expect(panel.locator("#progress")).to_contain_text("Blocks checked: 3.")
+    assert blurred() == [True, False]
+
+    reply.evaluate("link => link.onclick = () => { link.id = 'clicked'; return false }")
+    reply.click()
+    expect(reply).to_have_id("clicked")
+    expect(tree.locator("#a")).to_have_css("cursor", "pointer")
+    own.click()
+    expect(tree.locator("#a")).to_have_css("outline-style", "solid")
+    panel.get_by_role("button", name="Stop").click()
+    expect(tree.locator("#a")).not_to_have_attribute("tabindex", "0")
+    assert own.screenshot() == legible[0]
 
 
 def test_a_long_page_goes_in_batches_within_the_servers_limits(extension):

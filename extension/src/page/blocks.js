@@ -14,21 +14,25 @@ const KEEPS_LINES = /pre|break-spaces/;
  * its frames of the same origin.
  */
 export function findBlocks() {
-  /** @type {{element: HTMLElement, text: string}[]} */
+  /** @type {Block[]} */
   const blocks = [];
   /** @type {(Document | ShadowRoot)[]} */
   const trees = [document];
 
-  /** @param {HTMLElement} element */
-  function openBlock(element) {
-    const block = { element, text: "" };
+  /**
+   * @param {HTMLElement} element
+   * @param {Block} [outer]
+   */
+  function openBlock(element, outer) {
+    /** @type {Block} */
+    const block = { element, text: "", nodes: [], nested: [], outer };
     blocks.push(block);
     return block;
   }
 
   /**
    * @param {HTMLElement} element
-   * @param {{text: string}} outer the block that takes this element's text if it is inline
+   * @param {Block} outer the block that takes this element's text if it is inline
    * @param {boolean} [amidWords] whether its parent has words of its own
    */
   function visit(element, outer, amidWords = false) {
@@ -39,7 +43,7 @@ export function findBlocks() {
     const plain = display === "inline" && !element.localName.includes("-");
     const inline = plain || display === "contents" || (amidWords && display.startsWith("inline"));
     if (!inline || element.localName === "br") outer.text += "\n";
-    const block = inline ? outer : openBlock(element);
+    const block = inline ? outer : openBlock(element, outer);
 
     const inner = /** @type {HTMLIFrameElement} */ (element).contentDocument;
     if (inner?.body) {
@@ -55,12 +59,16 @@ export function findBlocks() {
       if (node.nodeType === Node.ELEMENT_NODE) visit(/** @type {HTMLElement} */ (node), block, hasWords);
       if (node.nodeType === Node.TEXT_NODE && visibility === "visible") {
         block.text += node.nodeValue?.replace(gaps, " ");
+        block.nodes.push(/** @type {Text} */ (node));
       }
     }
   }
 
   if (document.body) visit(document.body, openBlock(document.body));
-  for (const block of blocks) block.text = block.text.replace(/\s*\n\s*/g, "\n").trim();
+  for (const block of blocks.toReversed()) {
+    block.text = block.text.replace(/\s*\n\s*/g, "\n").trim();
+    if (block.nested.length || HAS_A_WORD.test(block.text)) block.outer?.nested.push(block.element);
+  }
   return { blocks: blocks.filter(({ text }) => HAS_A_WORD.test(text)), trees };
 }
 

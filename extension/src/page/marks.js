@@ -1,15 +1,19 @@
 // Marks or blurs blocks. It adds and moves no nodes, which would upset a page's own scripts.
 
+/** @type {typeof import("./veil.js")} */
+const { veil } = await import(chrome.runtime.getURL("src/page/veil.js"));
+
 const STYLES = {
   marked: { outline: "2px solid #d3303b", "outline-offset": "3px", "background-color": "#d3303b1f" },
   blurred: { filter: "blur(6px)", cursor: "pointer" },
+  veiled: { cursor: "pointer" },
   current: { outline: "4px solid #2457c5", "outline-offset": "3px" },
 };
 
 export class Marks {
   /** @type {Marking} */
   #marking = "mark";
-  /** @type {Map<HTMLElement, string>} each block's text, in reading order */
+  /** @type {Map<HTMLElement, Block>} in reading order */
   #blocks = new Map();
   /** @type {Map<HTMLElement, () => void>} */
   #undo = new Map();
@@ -35,15 +39,15 @@ export class Marks {
 
   /**
    * Marks these blocks and no others.
-   * @param {{element: HTMLElement, text: string}[]} blocks
+   * @param {Block[]} blocks
    */
   show(blocks) {
     const before = this.#blocks;
-    this.#blocks = new Map(blocks.map(({ element, text }) => [element, text]));
+    this.#blocks = new Map(blocks.map((block) => [block.element, block]));
     for (const element of new Set([...before.keys(), ...this.#blocks.keys()])) {
-      if (before.get(element) === this.#blocks.get(element)) continue;
-      this.#revealed.delete(element);
-      this.#paint(element);
+      const [old, now] = [before.get(element), this.#blocks.get(element)];
+      if (old?.text !== now?.text) this.#revealed.delete(element);
+      if (!old || !now || !isUnchanged(old, now)) this.#paint(element);
     }
   }
 
@@ -82,18 +86,22 @@ export class Marks {
     const hadFocus = element.matches(":focus");
     this.#undo.get(element)?.();
     this.#undo.delete(element);
-    if (!this.#blocks.has(element)) return;
+    const block = this.#blocks.get(element);
+    if (!block) return;
 
     const blurred = this.#marking === "blur" && !this.#revealed.has(element);
+    const look = !blurred ? "marked" : block.nested.length ? "veiled" : "blurred";
+    const unveil = veil(look === "veiled" ? block.nodes : []);
     const restore = override(
       element,
-      { ...STYLES[blurred ? "blurred" : "marked"], ...(element === this.#current && STYLES.current) },
+      { ...STYLES[look], ...(element === this.#current && STYLES.current) },
       { title: blurred ? this.#words.blurred : this.#words.marked, tabindex: "0" },
     );
     const listening = new AbortController();
     /** @param {Event} event */
     const reveal = (event) => {
       if ("key" in event && event.key !== "Enter" && event.key !== " ") return;
+      if (block.nested.some((inner) => event.composedPath().includes(inner))) return;
       event.preventDefault(); // The first click uncovers a link, and does not follow it.
       event.stopPropagation();
       this.#reveal(element);
@@ -103,10 +111,21 @@ export class Marks {
     }
     this.#undo.set(element, () => {
       listening.abort();
+      unveil();
       restore();
     });
     if (hadFocus) element.focus({ preventScroll: true });
   }
+}
+
+/**
+ * @param {Block} old
+ * @param {Block} now
+ */
+function isUnchanged(old, now) {
+  /** @type {(one: Node[], other: Node[]) => boolean} */
+  const same = (one, other) => one.length === other.length && one.every((node, at) => node === other[at]);
+  return old.text === now.text && same(old.nodes, now.nodes) && same(old.nested, now.nested);
 }
 
 /**
