@@ -11,7 +11,8 @@ from typing import Any, Literal
 from sqlalchemy import Table, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.database import Database, upsert_many
+from storage.database import Database
+from storage.statements import insert_many
 from storage.tables import daily_counts, score_counts, subreddits
 
 DAY = 86_400
@@ -89,8 +90,6 @@ def _percent(score: float) -> int:
 
 
 async def _add(connection: AsyncConnection, table: Table, changes: _Sums) -> None:
-    if not changes:
-        return
     keys = table.primary_key.columns.keys()
     counted = [column.name for column in table.c if not column.primary_key]
     # In one order, so that two consumers cannot lock rows against each other.
@@ -98,9 +97,8 @@ async def _add(connection: AsyncConnection, table: Table, changes: _Sums) -> Non
         dict(zip(keys, key, strict=True)) | {name: changes[key][name] for name in counted}
         for key in sorted(changes)
     ]
-    statement, values = upsert_many(connection, table, rows)
-    sums = {name: table.c[name] + statement.excluded[name] for name in counted}
-    await connection.execute(statement.on_conflict_do_update(index_elements=keys, set_=sums), values)
+    sums = ", ".join(f"{name} = {table.name}.{name} + excluded.{name}" for name in counted)
+    await insert_many(connection, table, rows, f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {sums}")
 
 
 async def days(database: Database, subreddit: str, since: float, until: float) -> dict[int, Totals]:

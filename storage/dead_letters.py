@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from storage.database import Database, upsert
+from storage.database import Database
+from storage.statements import upsert
 from storage.tables import dead_letters
 
 

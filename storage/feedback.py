@@ -10,7 +10,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage import search
 from storage.counts import Tally
-from storage.database import Database, chunks, upsert
+from storage.database import Database
+from storage.statements import among, chunks, upsert
 from storage.tables import feedback, verdicts
 
 
@@ -55,12 +56,8 @@ async def undo(database: Database, fullname: str, edited: float) -> None:
 
 
 async def decided_among(connection: AsyncConnection, fullnames: Sequence[str]) -> list[str]:
-    query = select(feedback.c.fullname).distinct()
-    return [
-        fullname
-        for some in chunks(fullnames)
-        for fullname in await connection.scalars(query.where(feedback.c.fullname.in_(some)))
-    ]
+    query = select(feedback.c.fullname).distinct().where(among(connection, feedback.c.fullname, fullnames))
+    return list(await connection.scalars(query))
 
 
 async def settle(connection: AsyncConnection, fullnames: Sequence[str], tally: Tally) -> None:

@@ -3,14 +3,19 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from sqlalchemy import delete, or_, select
 
-from storage.database import Database, upsert
+from storage.database import Database
+from storage.statements import upsert
 from storage.tables import heartbeats
 
 FORGET_AFTER_SECONDS = 86_400
 SILENT_AFTER_SECONDS = 60
+STARTING = "starting"  # What a role gives as its problem until it has first done its work.
+
+State = Literal["failing", "well", "starting", "silent"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +26,13 @@ class Heartbeat:
     problem: str | None
 
     @property
-    def is_silent(self) -> bool:
-        """The process has stopped, or cannot reach the database."""
-        return time.time() - self.seen_at > SILENT_AFTER_SECONDS
+    def state(self) -> State:
+        """A silent process has stopped, or cannot reach the database."""
+        if time.time() - self.seen_at > SILENT_AFTER_SECONDS:
+            return "silent"
+        if self.problem == STARTING:
+            return "starting"
+        return "failing" if self.problem else "well"
 
 
 async def beat(database: Database, process: str, problems: Mapping[str, str | None]) -> None:

@@ -9,8 +9,9 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, and_, delete, func, select, update
 
-from storage.database import Database, upsert
+from storage.database import Database
 from storage.reports import noted
+from storage.statements import upsert
 from storage.tables import gaps, modmails, reports
 
 Kind = Literal["alert", "summary"]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, delete, select, update
 
-from storage.database import Database, chunks
+from storage.database import Database
+from storage.statements import chunks
 from storage.tables import PERSONAL, dead_letters, holds_text, search_terms, verdicts
 
 ROWS_AT_A_TIME = 1000

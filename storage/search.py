@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import Stemmer
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.database import upsert_many
+from storage.statements import insert_many
 from storage.tables import search_terms
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -30,6 +30,4 @@ def terms(text: str) -> set[str]:
 async def index(connection: AsyncConnection, texts: Mapping[int, str]) -> None:
     """Make these texts, given by their verdict's id, findable."""
     rows = [{"term": term, "verdict_id": key} for key, text in texts.items() for term in terms(text)]
-    if rows:
-        statement, values = upsert_many(connection, search_terms, rows)
-        await connection.execute(statement.on_conflict_do_nothing(), values)
+    await insert_many(connection, search_terms, rows, "ON CONFLICT DO NOTHING")

@@ -6,6 +6,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     ColumnElement,
+    Connection,
     Double,
     ForeignKey,
     Index,
@@ -14,6 +15,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    event,
     text,
 )
 
@@ -31,7 +33,14 @@ Serial = BigInteger().with_variant(Integer, "sqlite")
 
 
 def _partial_index(name: str, *columns: str, where: str) -> Index:
-    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+    """The condition is given only as the index is made, since naming a dialect would load it."""
+    index = Index(name, *columns)
+
+    @event.listens_for(index, "before_create")
+    def restrict(_: Index, connection: Connection, **__: object) -> None:
+        index.dialect_kwargs[f"{connection.dialect.name}_where"] = text(where)
+
+    return index
 
 
 subreddits = Table(

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypedDict
 
-from sqlalchemy import insert, select
+from sqlalchemy import select
 
 from storage import feedback, search
 from storage.counts import Tally
-from storage.database import Database, chunks, upsert_many
+from storage.database import Database
+from storage.statements import among, insert_many
 from storage.tables import reports, verdicts
 
 # Why the policy flagged a text.
@@ -67,10 +68,9 @@ async def versions(database: Database, fullnames: Sequence[str]) -> dict[str, li
     query = select(verdicts.c.fullname, *[verdicts.c[name] for name in Version._fields])
     found = defaultdict(list)
     async with database.read() as connection:
-        for some in chunks(fullnames):
-            rows = await connection.execute(query.where(verdicts.c.fullname.in_(some)))
-            for fullname, *version in sorted(rows, key=lambda row: row.edited):
-                found[fullname].append(Version(*version))
+        rows = await connection.execute(query.where(among(connection, verdicts.c.fullname, fullnames)))
+    for fullname, *version in sorted(rows, key=lambda row: row.edited):
+        found[fullname].append(Version(*version))
     return dict(found)
 
 
@@ -81,14 +81,14 @@ async def store(database: Database, batch: Sequence[NewVerdict]) -> list[NewVerd
     by_key = {(row["fullname"], row["edited"]): row for row in batch}
     async with database.write() as connection:
         # In one order, so that two consumers with the same comments cannot lock each other out.
-        statement, values = upsert_many(connection, verdicts, [by_key[key] for key in sorted(by_key)])
-        keys = verdicts.c["id", "fullname", "edited"]
-        inserted = await connection.execute(statement.on_conflict_do_nothing().returning(*keys), values)
-        new = {key: by_key[fullname, edited] for key, fullname, edited in inserted.all()}
+        rows = [by_key[key] for key in sorted(by_key)]
+        ending = "ON CONFLICT DO NOTHING RETURNING id, fullname, edited"
+        inserted = await insert_many(connection, verdicts, rows, ending)
+        new = {key: by_key[fullname, edited] for key, fullname, edited in inserted}
 
         due = [_report(key, row) for key, row in new.items() if is_reported(row)]
         if due:
-            await connection.execute(insert(reports), due)
+            await insert_many(connection, reports, due)
             await database.announce_reports(connection)
         await search.index(connection, {key: row["text"] for key, row in new.items() if row["shelf"]})
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import case, insert, select, tuple_, update
 
-from storage.database import Database, upsert
+from storage.database import Database
+from storage.statements import upsert
 from storage.tables import gaps, holds_text, subreddits, verdicts
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import select
 
 from storage import tables
-from storage.database import Database
+from storage.opening import unopened
 
 LINK = re.compile(r"/comments/\w+/tema/(\w+)/")
 UNLISTED = re.compile(r"^(\d+) more did not fit", re.MULTILINE)
@@ -31,7 +31,7 @@ class Findings:
 
 async def rows(url, query):
     """Keeps no connection, so that it cannot ease the bot's recovery from a crash."""
-    database = Database(url)
+    database = unopened(url)
     try:
         async with database.read() as connection:
             return (await connection.execute(query)).all()

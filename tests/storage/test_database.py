@@ -35,7 +35,7 @@ async def test_a_server_that_falls_silent_as_in_a_failover_is_given_up(postgres,
         open_database(postgres_url.replace(f":{postgres.port}", f":{port}")) as database,
     ):
         with monkeypatch.context() as patch, pytest.raises(DatabaseError, match="TimeoutError"):
-            patch.setattr("storage.database.PATIENCE_SECONDS", 2)
+            patch.setattr("storage.postgres.PATIENCE_SECONDS", 2)
             await database.engine.dispose()
             async with database.write() as connection:
                 silence()

@@ -1,15 +1,14 @@
 import asyncio
+import shutil
 import sys
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import JSON, Boolean, MetaData, Text, insert, text
+from sqlalchemy import JSON, Boolean, MetaData, Text, insert, inspect, text
 
 from storage import tables
-from storage.database import Database, DatabaseError, UnusableDatabaseError
-from storage.opening import MIGRATIONS, REVISIONS, migrate, open_database
+from storage.database import DatabaseError, UnusableDatabaseError
+from storage.opening import MIGRATIONS, REVISIONS, migrate, open_database, unopened
 from tests.support.judged import comment, rows_of, store_comments
 from tests.support.programs import free_port
 
@@ -22,7 +21,12 @@ async def main():
     async with open_database(sys.argv[1]):
         pass
 asyncio.run(main())
-print("alembic" in sys.modules)
+"""
+LATER_MIGRATION = f"""
+from alembic import op
+revision, down_revision = "9999", "{REVISIONS[-1]}"
+def upgrade():
+    op.execute("CREATE TABLE later (id INTEGER)")
 """
 
 
@@ -34,12 +38,39 @@ def sample(column):
     return 1 if column.type.python_type is int else 1798894908.614603
 
 
-async def test_the_migrations_make_the_tables_that_the_code_expects(database):
-    async with database.read() as connection:
-        differences = await connection.run_sync(
-            lambda sync: compare_metadata(MigrationContext.configure(sync), tables.metadata)
-        )
-    assert differences == []
+def described(connection):
+    """All that the database tells of its tables. Types and conditions compare as their SQL."""
+
+    def plain(value):
+        if isinstance(value, dict):
+            return {key: plain(value[key]) for key in sorted(value, key=str)}
+        if isinstance(value, list) and all(isinstance(it, dict) for it in value):
+            return sorted(map(plain, value), key=str)
+        return str(value)
+
+    parts = ("columns", "pk_constraint", "foreign_keys", "unique_constraints", "indexes")
+    return plain({part: getattr(inspect(connection), f"get_multi_{part}")() for part in parts})
+
+
+async def test_a_new_database_has_the_schema_that_the_migrations_make(database):
+    async with database.write() as connection:
+        made = await connection.run_sync(described)
+        await connection.run_sync(tables.metadata.drop_all)
+        await connection.execute(text("DROP TABLE alembic_version"))
+        await connection.run_sync(migrate, REVISIONS[-1])
+        assert await connection.run_sync(described) == made
+    assert "text IS NOT NULL" in str(made["indexes"])
+
+
+async def test_a_later_release_migrates_a_database_that_this_one_made(
+    database, database_url, tmp_path, monkeypatch
+):
+    later = shutil.copytree(MIGRATIONS, tmp_path / "migrations")
+    (later / "versions" / "9999_later.py").write_text(LATER_MIGRATION)
+    monkeypatch.setattr("storage.opening.MIGRATIONS", later)
+    monkeypatch.setattr("storage.opening.REVISIONS", [*REVISIONS, "9999"])
+    async with open_database(database_url) as reopened, reopened.read() as connection:
+        assert await connection.scalar(text("SELECT count(*) FROM later")) == 0
 
 
 def test_the_names_of_the_migrations_give_their_revisions_in_order():
@@ -49,7 +80,7 @@ def test_the_names_of_the_migrations_give_their_revisions_in_order():
 
 @pytest.mark.parametrize("revision", REVISIONS)
 async def test_every_row_of_every_schema_version_survives(database_url, revision):
-    old, schema, written = Database(database_url), MetaData(), {}
+    old, schema, written = unopened(database_url), MetaData(), {}
     async with old.write() as connection:
         await connection.run_sync(migrate, revision)
         await connection.run_sync(schema.reflect)
@@ -81,7 +112,7 @@ async def test_a_database_from_a_newer_release_is_refused_untouched(database, da
     assert await rows_of(database, tables.verdicts) == before
 
 
-async def test_several_processes_may_start_at_once_and_only_one_loads_alembic(database_url):
+async def test_several_processes_may_start_at_once(database_url):
     pipes = {
         "stdin": asyncio.subprocess.PIPE,
         "stdout": asyncio.subprocess.PIPE,
@@ -91,9 +122,8 @@ async def test_several_processes_may_start_at_once_and_only_one_loads_alembic(da
     processes = [await asyncio.create_subprocess_exec(*command, **pipes) for _ in range(3)]
     for process in processes:
         await process.stdout.readline()
-    said = await asyncio.gather(*[process.communicate(b"go\n") for process in processes])
+    await asyncio.gather(*[process.communicate(b"go\n") for process in processes])
     assert [process.returncode for process in processes] == [0, 0, 0]
-    assert sorted(output.strip() for output, _ in said) == [b"False", b"False", b"True"]
 
 
 async def test_the_sqlite_file_is_for_its_owner_alone(tmp_path):

@@ -10,8 +10,8 @@ from classifier.files import read_rows
 from classifier.verdict import LABELS
 from storage import heartbeats, tables, tuning
 from storage.backlog import backlogs
-from storage.database import chunks
 from storage.opening import open_database
+from storage.statements import chunks
 from tests.samples import HARMLESS, HATEFUL
 from tests.support.judged import rows_of
 from tests.support.process import Process
