@@ -3,12 +3,14 @@
 import asyncio
 import time
 
+from storage.heartbeats import STARTING
+
 
 class Health:
     """A role with a problem is not ready. One that has gone quiet for `patience` seconds is stalled."""
 
     def __init__(self, patience: float) -> None:
-        self.problem: str | None = "starting"
+        self.problem: str | None = STARTING
         self._patience = patience
         self._last_sign = time.monotonic()
 

@@ -19,6 +19,7 @@ from config.settings import Settings
 from pipeline.queue import Queue
 from storage import feedback, retention, verdicts, watching
 from storage.database import Database
+from storage.heartbeats import STARTING
 
 SLOW = 10  # Posts, edits, the mod log and deletions are read at every tenth poll.
 RARE = 100  # At every hundredth, one subreddit's comments are read to the end, for any that came very late.
@@ -54,10 +55,7 @@ class Watcher:
         setbacks = self._reddit.setbacks.problems(
             [listing.name for listing in (COMMENTS, POSTS, EDITS, MOD_LOG)]
         )
-        unread = [
-            f"r/{trail.subreddit} is not read yet" for trail in self._comments.trails if not trail.started
-        ]
-        return setbacks or unread
+        return setbacks or ([] if all(trail.started for trail in self._comments.trails) else [STARTING])
 
     async def run(self, stop: asyncio.Event) -> None:
         # Reddit's times are whole seconds, so a comment from this very second must count as new.
@@ -111,7 +109,8 @@ class Watcher:
             metrics.gaps.labels(name).inc()
             log.warning("Gap in r/%s: more comments came than Reddit lists; the oldest are not judged", name)
         await self._put(new)
-        if now - self._noted.get(name, 0) >= SLOW * self._settings.reddit.poll_seconds:
+        # At once after new comments: until they are judged, only this tells a restart that Kafka has them.
+        if new or now - self._noted.get(name, 0) >= SLOW * self._settings.reddit.poll_seconds:
             await self._note_poll(name, now, lost=False)
         metrics.last_poll.labels(name).set(now)
 

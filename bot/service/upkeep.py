@@ -66,7 +66,8 @@ class Upkeep:
             await heartbeats.beat(self._database, process, problems)
             await self._measure_reports()
             await self._measure_precision()
-            await pause(stop, self._period)
+            starting = heartbeats.STARTING in problems.values()  # That is soon over, and soon told.
+            await pause(stop, min(self._period, 1) if starting else self._period)
 
     async def _measure_reports(self) -> None:
         paused = [name for name, tuned in (await tuning.current(self._database)).items() if tuned.paused]

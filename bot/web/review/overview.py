@@ -3,8 +3,8 @@
 import time
 from dataclasses import astuple
 
-from fastapi import Response
 from pydantic import BaseModel, Field
+from starlette.responses import Response
 
 from bot.web.review.visit import Visit
 from storage import backlog, counts, heartbeats
@@ -13,6 +13,7 @@ from storage.heartbeats import Heartbeat
 
 PERIODS = (7, 30, 90)
 ROLES = ("watcher", "consumer", "courier", "web")
+STATES_BY_WEIGHT = ("failing", "well", "starting", "silent")
 
 
 class Period(BaseModel):
@@ -37,5 +38,5 @@ async def show(visit: Visit) -> Response:
 
 
 def _telling(beats: list[Heartbeat]) -> Heartbeat | None:
-    """Of a role's processes, a live one with a problem, else a live one, else the last one heard from."""
-    return min(beats, key=lambda beat: (beat.is_silent, beat.is_silent or not beat.problem), default=None)
+    """Of a role's processes, the one whose state matters most; of equals, the last one heard from."""
+    return min(beats, key=lambda beat: STATES_BY_WEIGHT.index(beat.state), default=None)

@@ -151,6 +151,23 @@ async def test_what_was_polled_but_never_stored_is_a_gap_unless_kafka_holds_it(r
         assert len(await modmails.untold_gaps(db, "lietuva")) == gaps
 
 
+async def test_a_restart_over_a_backlog_in_kafka_is_no_gap(reddit, db, monkeypatch):
+    monkeypatch.setattr("bot.reddit.watcher.SLOW", 10**6)  # No poll is stored for its turn alone.
+    backlog, settings = MemoryQueue(5000), settings_for(reddit, kafka=["127.0.0.1:9092"])
+    async with running(lambda client: Watcher(client, settings, db, backlog), settings) as watcher:
+        await eventually(lambda: not watcher.problems())
+        for total in (600, 1200):
+            burst(reddit, 600)
+            await eventually(lambda total=total: len(backlog._comments) == total)
+        # Reddit's times are whole seconds, so only a later second shows that these were polled.
+        later = int(time.time()) + 1
+        await eventually(lambda: time.time() > later)
+        burst(reddit, 1)
+        await eventually(lambda: len(backlog._comments) == 1201)
+    async with watching(reddit, db, kafka=settings.kafka.servers):
+        assert await modmails.untold_gaps(db, "lietuva") == []
+
+
 async def test_a_poll_counts_only_once_the_queue_has_its_comments(reddit, db):
     async def refuse(comments):
         raise QueueError("down")

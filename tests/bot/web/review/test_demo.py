@@ -26,11 +26,5 @@ def test_the_demo_opens_on_a_filled_review_page(page):
 
         page.get_by_role("link", name="Overview").click()
         expect(page.locator("#precision")).to_contain_text("95% interval")
-        # The page shows the last heartbeat, and the first one can come while the consumer is still starting.
-        for _ in range(120):
-            if "Working" in page.locator("#role-consumer").inner_text():
-                break
-            page.wait_for_timeout(500)
-            page.reload()
-        expect(page.locator("#role-consumer")).to_contain_text("Working")
+        expect(page.locator("#role-consumer .badge")).to_have_text(re.compile("Starting|Working"))
         assert "the-live-servers-token" not in demo.output

@@ -5,9 +5,11 @@ from string import Formatter
 
 import pytest
 
+from bot.service.supervisor import Role
 from bot.web.review import tuning_form
 from bot.web.review.wording import LANGUAGES, SENTENCES
 from config.settings import Settings
+from pipeline.health import Health
 from storage import counts, feedback, heartbeats, retention, review, tables, tuning
 from storage.feedback import Feedback
 from storage.tuning import Tuning
@@ -184,6 +186,15 @@ async def test_the_overview_tells_the_state_of_each_role(client, database, monke
     page = visible(await client.get("/review/overview"))
     assert "Reading Reddit Has a problem Reddit answers 503 Judging comments Working" in page
     assert "Sending reports Silent" in page and "This site Not running" in page
+
+
+async def test_a_role_that_is_starting_has_no_problem(client, database):
+    starting = Role("consumer", None, health=Health(60)).problems()[0]
+    await heartbeats.beat(database, "old", {"watcher": None})
+    await heartbeats.beat(database, "new", {"watcher": starting, "consumer": starting})
+    page = visible(await client.get("/review/overview"))
+    assert "Reading Reddit Working Judging comments Starting Sending reports" in page
+    assert "Komentarų vertinimas Paleidžiama" in visible(await client.get("/review/overview?lang=lt"))
 
 
 async def test_the_chosen_language_is_remembered(client):
