@@ -19,7 +19,7 @@ import httpx
 from sqlalchemy import Table, func, insert, select, update
 
 from bot.web.app import create_app
-from bot.web.review.router import review_router
+from bot.web.review.router import review_routes
 from bot.web.review.token import current_token
 from classifier.model import Classifier
 from classifier.verdict import Scores, Span, Verdict
@@ -136,8 +136,8 @@ async def _copy_block(database: Database, stride: int, copy: int) -> None:
 async def _signed_in(database: Database, classifier: Classifier) -> AsyncIterator[httpx.AsyncClient]:
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(_env_file=None, data_dir=Path(folder))
-        routers = [review_router(settings, database, classifier)]
-        app = create_app(settings, None, health=list, readiness=list, routers=routers)
+        routes = review_routes(settings, database, classifier)
+        app = create_app(settings, None, health=list, readiness=list, review=routes)
         async with httpx.AsyncClient(
             transport=httpx.ASGITransport(app), base_url="http://localhost"
         ) as client:

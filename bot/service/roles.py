@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 
 from bot.service.names import RoleName
 from bot.service.supervisor import Role, supervise
 from bot.service.upkeep import Upkeep
 from bot.tasks import together
 from bot.web.app import create_app
-from bot.web.review.router import review_router
+from bot.web.review.router import review_routes
 from bot.web.server import address, serve
 from classifier.model import Classifier
 from config.settings import Settings
@@ -66,14 +66,14 @@ class Service:
     def _plays(self, name: RoleName) -> bool:
         return any(role.name == name for role in self.roles)
 
-    def _app(self, everyone: Sequence[Role]) -> FastAPI:
+    def _app(self, everyone: Sequence[Role]) -> Starlette:
         scorer = self.scorer if self._plays(RoleName.WEB) else None
         return create_app(
             self.settings,
             scorer,
             health=partial(_tell, everyone, Role.stalls),
             readiness=partial(_tell, everyone, Role.problems),
-            routers=[review_router(self.settings, self.database, scorer.classifier)] if scorer else [],
+            review=review_routes(self.settings, self.database, scorer.classifier) if scorer else [],
         )
 
 

@@ -1,10 +1,13 @@
 """Puts the routes and the middleware together."""
 
 from collections.abc import Sequence
-from importlib import metadata
 
-from fastapi import APIRouter, FastAPI
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.routing import Route
 
 from bot.web import pages
 from bot.web.api import moderations, native, perspective
@@ -25,20 +28,19 @@ def create_app(
     *,
     health: Problems,
     readiness: Problems,
-    routers: Sequence[APIRouter] = (),
-) -> FastAPI:
+    review: Sequence[Route] = (),
+) -> Starlette:
     """`health` and `readiness` give the current problems. Without a scorer there are no checks or pages."""
-    # FastAPI's documentation pages load scripts from another host, so only the specification is served.
-    app = FastAPI(title="Sargas", version=metadata.version("sargas"), openapi_url=None)
-    app.include_router(probes(health, readiness))
+    operations = probes(health, readiness)
+    app = Starlette(routes=[*operations, *review], exception_handlers={HTTPException: _refuse})
     if scorer:
-        app.include_router(describe(app, ENDPOINTS, keyed=bool(settings.http.api_keys)))
-        app.include_router(perspective.discovery)
-        app.include_router(pages.home(settings, has_review=bool(routers)))
-        app.mount("/static", pages.static_files())
+        app.router.routes += [
+            describe(ENDPOINTS, operations, keyed=bool(settings.http.api_keys)),
+            perspective.DISCOVERY,
+            pages.home(settings, has_review=bool(review)),
+            pages.static_files(),
+        ]
         app.add_middleware(TextChecks, ENDPOINTS, scorer, Access(settings.http))
-    for router in routers:
-        app.include_router(router)
     if settings.http.cors_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -49,3 +51,8 @@ def create_app(
         )
     app.add_middleware(Guard, settings.http)
     return app
+
+
+async def _refuse(_: Request, error: Exception) -> JSONResponse:
+    assert isinstance(error, HTTPException)
+    return JSONResponse({"detail": error.detail}, error.status_code, error.headers)

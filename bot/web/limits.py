@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from fastapi import HTTPException
 from pydantic import Field
+from starlette.exceptions import HTTPException
 
 MAX_CHARACTERS = 40_000
 MAX_TEXTS = 256

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from fastapi import APIRouter
-from fastapi.responses import HTMLResponse
-from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from bot.web.limits import MAX_CHARACTERS
 from config.settings import Settings
@@ -54,12 +55,11 @@ WORDS = {
 }
 
 
-def static_files() -> StaticFiles:
-    return StaticFiles(directory=HERE / "static")
+def static_files() -> Mount:
+    return Mount("/static", StaticFiles(directory=HERE / "static"))
 
 
-def home(settings: Settings, *, has_review: bool) -> APIRouter:
-    router = APIRouter(include_in_schema=False)
+def home(settings: Settings, *, has_review: bool) -> Route:
     templates = Environment(
         loader=FileSystemLoader(HERE / "templates"), autoescape=True, undefined=StrictUndefined
     )
@@ -73,8 +73,7 @@ def home(settings: Settings, *, has_review: bool) -> APIRouter:
         for column, language in enumerate(("lt", "en"))
     }
 
-    @router.api_route("/", methods=["GET", "HEAD"])
-    async def page(lang: str = "") -> HTMLResponse:
-        return HTMLResponse(pages.get(lang, pages[settings.language]))
+    async def page(request: Request) -> HTMLResponse:
+        return HTMLResponse(pages.get(request.query_params.get("lang", ""), pages[settings.language]))
 
-    return router
+    return Route("/", page)

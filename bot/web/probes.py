@@ -1,12 +1,12 @@
 """The routes that every role serves, for Prometheus and for whatever restarts the process."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass
 
-from fastapi import APIRouter, Response
-from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 
 Problems = Callable[[], list[str]]
 
@@ -17,27 +17,27 @@ class State:
     problems: list[str]
 
 
-def probes(health: Problems, readiness: Problems) -> APIRouter:
-    router = APIRouter(tags=["operations"])
-    failing: dict[int | str, dict[str, Any]] = {503: {"model": State, "description": "There are problems"}}
+def probes(health: Problems, readiness: Problems) -> list[Route]:
+    """Their docstrings go into the OpenAPI specification."""
 
-    def state(problems: list[str], response: Response) -> State:
-        response.status_code = 503 if problems else 200
-        return State(not problems, problems)
-
-    @router.get("/healthz", responses=failing)
-    async def healthz(response: Response) -> State:
+    async def healthz(_: Request) -> Response:
         """Fails when a role has stalled, so that a restart may help."""
-        return state(health(), response)
+        return _state(health())
 
-    @router.get("/readyz", responses=failing)
-    async def readyz(response: Response) -> State:
+    async def readyz(_: Request) -> Response:
         """Fails while a role is starting or cannot reach something that it needs."""
-        return state(readiness(), response)
+        return _state(readiness())
 
-    @router.get("/metrics", response_class=PlainTextResponse)
-    async def metrics() -> Response:
-        """This process's metrics, in Prometheus's text format."""
-        return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return [Route("/healthz", healthz), Route("/readyz", readyz), METRICS]
 
-    return router
+
+def _state(problems: list[str]) -> Response:
+    return JSONResponse(asdict(State(not problems, problems)), 503 if problems else 200)
+
+
+async def metrics(_: Request) -> Response:
+    """This process's metrics, in Prometheus's text format."""
+    return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+METRICS = Route("/metrics", metrics)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import httpx
 
 from bot.web.app import create_app
-from bot.web.review.router import review_router
+from bot.web.review.router import review_routes
 from bot.web.review.token import current_token
 from pipeline.scorer import Scorer
 from tests.support.judged import MODEL, THRESHOLD
@@ -16,8 +16,8 @@ from tests.support.judged import MODEL, THRESHOLD
 def review_app(settings, database):
     """The pages ask the model only for its name and threshold, which here fit `store_comments`."""
     model = SimpleNamespace(id=MODEL, threshold=THRESHOLD)
-    routers = [review_router(settings, database, model)]
-    return create_app(settings, Scorer(model), health=list, readiness=list, routers=routers)
+    review = review_routes(settings, database, model)
+    return create_app(settings, Scorer(model), health=list, readiness=list, review=review)
 
 
 def client_of(app, address="http://localhost", peer="127.0.0.1"):

@@ -1,6 +1,6 @@
 """The one path that every text check takes: admit, read, judge, answer.
 
-It is plain ASGI in front of FastAPI's router, whose work per request would cost more than the model's.
+It is plain ASGI in front of the router, so that a check pays for none of the router's work.
 """
 
 import time

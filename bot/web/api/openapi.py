@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from functools import cache
+from importlib import metadata
 from typing import Any, get_args, get_type_hints
 
-from fastapi import APIRouter, FastAPI
 from pydantic import TypeAdapter
 from pydantic.json_schema import JsonSchemaMode
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.routing import Route
 
 from bot.web.api.endpoint import Endpoint
 from bot.web.limits import MAX_BODY_BYTES, Refusal
+from bot.web.probes import METRICS, State
 
 REFUSALS = (
     Refusal(401, "The server has API keys, and the request holds none of them", code="invalid_api_key"),
@@ -21,48 +25,61 @@ REFUSALS = (
 SECURITY_SCHEMES = {"key": {"type": "http", "scheme": "bearer"}}
 
 
-def describe(app: FastAPI, endpoints: Sequence[Endpoint[Any]], *, keyed: bool) -> APIRouter:
-    """Serves FastAPI's own account of `app`, with the endpoints added."""
-    router = APIRouter(include_in_schema=False)
-
+def describe(endpoints: Sequence[Endpoint[Any]], probes: Sequence[Route], *, keyed: bool) -> Route:
     @cache
     def build() -> dict[str, Any]:
-        own = app.openapi()
-        paths, schemas = _paths(endpoints, keyed)
-        components = {"schemas": schemas | own["components"]["schemas"], "securitySchemes": SECURITY_SCHEMES}
-        return own | {"paths": paths | own["paths"], "components": components}
+        bodies, schemas = _schemas([State, *(kind for endpoint in endpoints for kind in _types(endpoint))])
+        paths = {it.path: {"post": _text_check(it, bodies, keyed)} for it in endpoints}
+        return {
+            "openapi": "3.1.0",
+            "info": {"title": "Sargas", "version": metadata.version("sargas")},
+            "paths": paths | {it.path: {"get": _probe(it, bodies[State])} for it in probes},
+            "components": {"schemas": schemas, "securitySchemes": SECURITY_SCHEMES},
+        }
 
-    @router.get("/openapi.json")
-    async def specification() -> dict[str, Any]:
-        return build()
+    async def specification(_: Request) -> JSONResponse:
+        return JSONResponse(build())
 
-    return router
+    return Route("/openapi.json", specification)
 
 
-def _paths(endpoints: Sequence[Endpoint[Any]], keyed: bool) -> tuple[dict[str, Any], dict[str, Any]]:
+def _schemas(kinds: Sequence[Any]) -> tuple[dict[Any, dict[str, Any]], dict[str, Any]]:
+    """For each type, a JSON body that refers to its schema; and the schemas."""
     mode: JsonSchemaMode = "validation"
     references, definitions = TypeAdapter.json_schemas(
-        [(kind, mode, TypeAdapter(kind)) for endpoint in endpoints for kind in _types(endpoint)],
-        ref_template="#/components/schemas/{model}",
+        [(kind, mode, TypeAdapter(kind)) for kind in kinds], ref_template="#/components/schemas/{model}"
     )
-    paths = {}
-    for endpoint in endpoints:
-        request, answer, problem = (
-            {"content": {"application/json": {"schema": references[kind, mode]}}} for kind in _types(endpoint)
-        )
-        refusals = {
-            str(endpoint.refuse(each)[0]): {"description": each.detail, **problem} for each in REFUSALS
-        }
-        operation: dict[str, Any] = {
-            "operationId": endpoint.answer.__name__,
-            "tags": ["text checks"],
-            "description": endpoint.answer.__doc__,
-            "security": [{"key": []}] if keyed else [],
-            "requestBody": {"required": True, **request},
-            "responses": {"200": {"description": "The answer", **answer}, **refusals},
-        }
-        paths[endpoint.path] = {"post": operation}
-    return paths, definitions["$defs"]
+    bodies = {kind: {"content": {"application/json": {"schema": references[kind, mode]}}} for kind in kinds}
+    return bodies, definitions["$defs"]
+
+
+def _text_check(endpoint: Endpoint[Any], bodies: dict[Any, dict[str, Any]], keyed: bool) -> dict[str, Any]:
+    request, answer, problem = (bodies[kind] for kind in _types(endpoint))
+    refusals = {str(endpoint.refuse(each)[0]): {"description": each.detail, **problem} for each in REFUSALS}
+    return {
+        "operationId": endpoint.answer.__name__,
+        "tags": ["text checks"],
+        "description": endpoint.answer.__doc__,
+        "security": [{"key": []}] if keyed else [],
+        "requestBody": {"required": True, **request},
+        "responses": {"200": {"description": "The answer", **answer}, **refusals},
+    }
+
+
+def _probe(route: Route, state: dict[str, Any]) -> dict[str, Any]:
+    metrics = {
+        "200": {"description": "The metrics", "content": {"text/plain": {"schema": {"type": "string"}}}}
+    }
+    states = {
+        "200": {"description": "All is well", **state},
+        "503": {"description": "There are problems", **state},
+    }
+    return {
+        "operationId": route.name,
+        "tags": ["operations"],
+        "description": route.endpoint.__doc__,
+        "responses": metrics if route is METRICS else states,
+    }
 
 
 def _types(endpoint: Endpoint[Any]) -> tuple[Any, Any, Any]:

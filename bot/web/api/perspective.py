@@ -6,9 +6,11 @@ from collections.abc import Callable
 from itertools import accumulate, pairwise
 from typing import Annotated, Any, Literal, NotRequired
 
-from fastapi import APIRouter, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.routing import Route
 from typing_extensions import TypedDict  # Pydantic takes the standard one only from Python 3.12.
 
 from bot.web.api.endpoint import Endpoint
@@ -180,11 +182,8 @@ def refuse(refusal: Refusal) -> tuple[int, GoogleProblem]:
 
 ANALYZE = Endpoint("/v1alpha1/comments:analyze", AnalyzeRequest, analyze, refuse)
 
-discovery = APIRouter(include_in_schema=False)
 
-
-@discovery.get("/$discovery/rest")
-async def discovery_document(request: Request) -> dict[str, Any]:
+async def discovery_document(request: Request) -> JSONResponse:
     """What Google's client libraries read to learn the route."""
     method = {
         "id": "commentanalyzer.comments.analyze",
@@ -193,7 +192,7 @@ async def discovery_document(request: Request) -> dict[str, Any]:
         "request": {"$ref": "Message"},
         "response": {"$ref": "Message"},
     }
-    return {
+    document = {
         "kind": "discovery#restDescription",
         "name": "commentanalyzer",
         "version": "v1alpha1",
@@ -202,3 +201,7 @@ async def discovery_document(request: Request) -> dict[str, Any]:
         "schemas": {"Message": {"id": "Message", "type": "object"}},
         "resources": {"comments": {"methods": {"analyze": method}}},
     }
+    return JSONResponse(document)
+
+
+DISCOVERY = Route("/$discovery/rest", discovery_document)

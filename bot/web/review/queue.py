@@ -3,8 +3,8 @@
 import time
 from typing import Any, Literal
 
-from fastapi import Response
 from pydantic import BaseModel, Field
+from starlette.responses import Response
 
 from bot.web.review.visit import Problem, RowId, Visit
 from storage import feedback, review, search

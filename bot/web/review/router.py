@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Awaitable, Callable
 
-from fastapi import APIRouter, Request, Response
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
 
 from bot.web.review import overview, queue, session, sign_in, tuning
 from bot.web.review.token import TokenError, current_token
@@ -32,14 +34,14 @@ ROUTES: list[tuple[str, str, Handler]] = [
 ]
 
 
-def review_router(settings: Settings, database: Database, classifier: Classifier) -> APIRouter:
+def review_routes(settings: Settings, database: Database, classifier: Classifier) -> list[Route]:
     """Makes the token if this is the first start. Raises `TokenError`."""
     current_token(settings)
     site = Site(settings, database, classifier)
-    router = APIRouter(include_in_schema=False)
-    for method, path, handler in ROUTES:
-        router.add_api_route(path, _endpoint(site, handler, is_open=path == SIGN_IN), methods=[method])
-    return router
+    return [
+        Route(path, _endpoint(site, handler, is_open=path == SIGN_IN), methods=[method])
+        for method, path, handler in ROUTES
+    ]
 
 
 def _endpoint(site: Site, handler: Handler, *, is_open: bool) -> Callable[[Request], Awaitable[Response]]:

@@ -9,8 +9,8 @@ import hmac
 import secrets
 from urllib.parse import urlsplit
 
-from fastapi import Request
 from itsdangerous import BadSignature, TimestampSigner
+from starlette.requests import Request
 
 COOKIE = "sargas_session"
 LIFETIME_SECONDS = 30 * 86_400

@@ -2,7 +2,7 @@
 
 import math
 
-from fastapi import Response
+from starlette.responses import Response
 
 from bot.web.addresses import subscriber
 from bot.web.review import session

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple, get_args
 
-from fastapi import Response
 from pydantic import BaseModel
+from starlette.responses import Response
 
 from bot.web.review import tuning_form
 from bot.web.review.precision import precision

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated, TypeVar
 from urllib.parse import urlencode, urlsplit
 
-from fastapi import Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import BaseModel, Field, ValidationError
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from bot.reddit.messages import link
 from bot.web.review import session
