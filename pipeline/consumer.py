@@ -16,12 +16,14 @@ from pipeline.queue import Batch, Queue
 from pipeline.scorer import Scorer
 from storage import dead_letters, tuning, verdicts, watching
 from storage.database import Database
+from storage.statements import chunks
 from storage.tuning import Tuning
 from storage.verdicts import NewVerdict, Version
 
 log = logging.getLogger(__name__)
 
-BATCH_SIZE = 500
+BATCH_SIZE = 2000
+PART_SIZE = 500  # A batch is scored and stored in parts, each in a transaction of its own.
 IDLE_WAIT_SECONDS = 1.0
 STALLED_AFTER_SECONDS = 45.0
 
@@ -46,9 +48,7 @@ class Consumer:
 
     async def handle(self, batch: Batch) -> None:
         for comments in _rounds(batch.comments):
-            stored = await self._judge_and_store(comments)
-            metrics.redelivered.inc(len(comments) - len(stored))
-            _count(stored)
+            await self._handle_round(comments)
         if batch.dead_letters:
             await dead_letters.set_aside(self._database, batch.dead_letters)
             metrics.dead_letters.inc(len(batch.dead_letters))
@@ -58,21 +58,41 @@ class Consumer:
                 *(len(batch.dead_letters), first.source, first.problem),
             )
 
-    async def _judge_and_store(self, comments: list[Comment]) -> list[NewVerdict]:
+    async def _handle_round(self, comments: list[Comment]) -> None:
+        """While one part is stored, the next is scored. No comment is in two of them."""
         known = await verdicts.versions(self._database, [comment.fullname for comment in comments])
         fresh = [it for it in comments if all(old.edited != it.edited for old in known.get(it.fullname, ()))]
+        metrics.redelivered.inc(len(comments) - len(fresh))
         if not fresh:
-            return []
+            return
+        edits = await self._edits(fresh, known)
+        first, *rest = chunks(fresh, PART_SIZE)
+        judged = await self._judge(first)
+        for part in rest:
+            judging = asyncio.create_task(self._judge(part))
+            try:
+                await self._store(judged, edits)
+                judged = await judging
+            finally:
+                judging.cancel()
+        await self._store(judged, edits)
+
+    async def _judge(self, comments: Sequence[Comment]) -> list[tuple[Comment, Verdict]]:
         with metrics.stage_seconds.labels("score").time():
-            judged = await self._scorer.judge([comment.text for comment in fresh])
-            edits = await self._edits(fresh, known)
+            judged = await self._scorer.judge([comment.text for comment in comments])
+        return list(zip(comments, judged, strict=True))
+
+    async def _store(self, judged: list[tuple[Comment, Verdict]], edits: dict[str, Edit]) -> None:
         with metrics.stage_seconds.labels("store").time():
-            rules = await self._rules({comment.subreddit for comment in fresh})
+            rules = await self._rules({comment.subreddit for comment, _ in judged})
             rows = [
                 to_row(it, verdict, decide(it, verdict, rules[it.subreddit], edits.get(it.fullname)))
-                for it, verdict in zip(fresh, judged, strict=True)
+                for it, verdict in judged
             ]
-            return await verdicts.store(self._database, rows)
+            stored = await verdicts.store(self._database, rows)
+        metrics.redelivered.inc(len(rows) - len(stored))
+        _count(stored)
+        self.health.well()  # A whole batch of long texts can take longer than a stall.
 
     async def _edits(self, comments: list[Comment], known: dict[str, list[Version]]) -> dict[str, Edit]:
         """Where a text that moderators know was edited, the model also judges what the edit added."""
@@ -99,7 +119,10 @@ def _rounds(comments: Sequence[Comment]) -> list[list[Comment]]:
     """Part the versions of one comment, oldest first, since each is decided in the light of the last."""
     rounds: dict[int, list[Comment]] = defaultdict(list)
     met: Counter[str] = Counter()
-    versions = {(it.fullname, it.edited): it for it in reversed(comments) if not it.is_placeholder}
+    versions: dict[tuple[str, float], Comment] = {}
+    for comment in comments:
+        if not comment.is_placeholder:
+            versions.setdefault((comment.fullname, comment.edited), comment)
     for comment in sorted(versions.values(), key=lambda comment: comment.edited):
         rounds[met[comment.fullname]].append(comment)
         met[comment.fullname] += 1

@@ -40,6 +40,11 @@ async def reported(database):
     return [texts[report.verdict_id] for report in await rows_of(database, tables.reports)]
 
 
+async def rename(database, old, new):
+    async with database.write() as connection:
+        await connection.execute(text(f"ALTER TABLE {old} RENAME TO {new}"))
+
+
 def edits(*texts):
     now = time.time()
     return [comment(text, fullname="t1_edited", edited=n and now + n) for n, text in enumerate(texts)]
@@ -120,20 +125,34 @@ async def test_dead_letters_are_counted_and_kept_once_but_not_logged(consumer, d
 
 
 async def test_the_queue_lets_go_only_of_what_is_stored(consumer, queue, database):
-    async def rename(old, new):
-        async with database.write() as connection:
-            await connection.execute(text(f"ALTER TABLE {old} RENAME TO {new}"))
-
     stop = asyncio.Event()
     await queue.put([comment()])
-    await rename("reports", "away")
+    await rename(database, "reports", "away")
     with pytest.raises(DatabaseError):
         await consumer.run(stop)
     assert await queue.lag() == 1
 
-    await rename("away", "reports")
+    await rename(database, "away", "reports")
     running = asyncio.create_task(consumer.run(stop))
     await asyncio.sleep(0)  # It takes the batch, and is asked to stop with that in hand.
     stop.set()
     await running
     assert (await queue.lag(), await reported(database)) == (0, [HATEFUL[0]])
+
+
+async def test_a_batch_that_fails_in_a_later_part_comes_again_and_is_stored_once(
+    consumer, queue, database, monkeypatch
+):
+    monkeypatch.setattr("pipeline.consumer.PART_SIZE", 2)
+    comments = [comment(text) for text in (*HARMLESS[:3], *HATEFUL[:4])]
+    await queue.put(comments)
+    await rename(database, "reports", "away")  # which the first part does not need
+    with pytest.raises(DatabaseError):
+        await consumer.run(asyncio.Event())
+    assert (await queue.lag(), len(await rows_of(database, tables.verdicts))) == (7, 2)
+
+    await rename(database, "away", "reports")
+    await consumer.handle(await queue.take(10, 0))
+    stored = [(row.fullname, row.text) for row in await rows_of(database, tables.verdicts)]
+    assert sorted(stored) == sorted((it.fullname, it.text) for it in comments)
+    assert sorted(await reported(database)) == sorted(HATEFUL[:4])
