@@ -28,7 +28,7 @@ ROWS = {
         *(bot.report, bot.idle, bot.memory, commands.start, web.review),
     )
 }
-RowName = StrEnum("RowName", list(ROWS))
+RowName = StrEnum("RowName", list(ROWS))  # type: ignore[misc]
 CACHE = user_cache_path("sargas-benchmarks")
 
 

@@ -7,6 +7,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from classifier.examples import Example, read_examples
 from classifier.metrics import measure
 from classifier.study.fitting import Predictor, fit
@@ -31,7 +33,7 @@ def main(folder: Path) -> None:
     taught, dev = split(read_examples([folder / "portals.csv", DATA / "written.csv"]), [*reddit, *suite])
     hate, abuse = fitted(taught), fitted(abuse_as_hate(taught))
     to_choose_on = [it for it in reddit if it.split == "train"]
-    threshold = choose_threshold(hate(texts(to_choose_on))[:, None], to_choose_on)
+    threshold = choose_threshold(hate(texts(to_choose_on)).astype(np.float32)[:, None], to_choose_on)
     print(f"threshold {threshold}")
 
     reddit_dev = [it for it in reddit if it.split == "dev"]

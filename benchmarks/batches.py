@@ -12,7 +12,7 @@ from classifier.files import Row
 from classifier.model import Classifier
 from classifier.scanning import scan
 
-CORES = os.cpu_count() or 1
+CORES = len(os.sched_getaffinity(0))  # Those that this process may use, not all that the machine has.
 # A first call builds TensorFlow's graph, once for each of the first two sizes of batch. That is start-up.
 WARM_UPS = (["Labas"] * 300, ["Labas"])
 

@@ -26,7 +26,7 @@ def fitted(name: str, examples: int, cache: Path) -> Path:
     job = plan([name])[0]
     if name == LSTM:  # Further epochs would change the weights' values, and not the time of a call.
         job = replace(job, settings=job.settings | {"epochs": 1})
-    sources = [file.read_bytes() for file in sorted(Path(study.__file__).parent.rglob("*.py"))]
+    sources = [file.read_bytes() for file in (EXAMPLES, *sorted(Path(study.__file__).parent.rglob("*.py")))]
     recipe = (job, examples, sources, sys.version, *map(metadata.version, ("keras", "scikit-learn")))
     path = cache / f"{name}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]}.pickle"
     if not path.exists():

@@ -5,22 +5,23 @@ This is the hard case: no text has been erased, and most flagged comments still 
 
 import argparse
 import asyncio
-import csv
 import random
 import re
 import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import httpx
-from sqlalchemy import Table, func, insert, select, update
+from sqlalchemy import ColumnElement, Insert, Table, func, insert, select, update
 
 from bot.web.app import create_app
 from bot.web.review.router import review_routes
 from bot.web.review.token import current_token
+from classifier.files import read_rows
 from classifier.model import Classifier
 from classifier.verdict import Scores, Span, Verdict
 from config.settings import Settings
@@ -79,8 +80,7 @@ async def fill(database: Database, count: int, model: str) -> None:
 
 async def _store_block(database: Database, size: int, model: str) -> None:
     chance, now = random.Random(0), time.time()
-    with TEXTS.open(encoding="utf-8", newline="") as file:
-        texts = [row["text"] for row in csv.DictReader(file)]
+    texts = [row.text for row in read_rows(TEXTS)]
     rules = Rules(THRESHOLD, Tuning(), first_start=0)
     rows, decisions = [], []
     for n in range(size):
@@ -109,7 +109,7 @@ async def _store_block(database: Database, size: int, model: str) -> None:
 
 
 async def _copy_block(database: Database, stride: int, copy: int) -> None:
-    def copied(table: Table, first_block, *, without: str = ""):
+    def copied(table: Table, first_block: ColumnElement[bool], *, without: str = "") -> Insert:
         columns = [column for column in table.c if column.name != without]
         values = [
             column + stride * copy
@@ -147,7 +147,7 @@ async def _signed_in(database: Database, classifier: Classifier) -> AsyncIterato
 
 async def _requests(client: httpx.AsyncClient) -> dict[str, Callable[[], Awaitable[None]]]:
     queue = (await client.get("/review")).text
-    form = {name: re.search(f'name="{name}" value="(.*?)"', queue)[1] for name in ("csrf", "verdict")}
+    form = {name: re.findall(f'name="{name}" value="(.*?)"', queue)[0] for name in ("csrf", "verdict")}
 
     async def get(path: str) -> None:
         (await client.get(path)).raise_for_status()
@@ -157,7 +157,7 @@ async def _requests(client: httpx.AsyncClient) -> dict[str, Callable[[], Awaitab
             data = form | {"choice": choice, "in_place": "yes"}
             (await client.post("/review/decide", data=data)).raise_for_status()
 
-    pages = {name: lambda path=path: get(path) for name, path in PAGES.items()}
+    pages = {name: partial(get, path) for name, path in PAGES.items()}
     return pages | {"decide and undo": decide_and_undo}
 
 

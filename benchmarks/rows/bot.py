@@ -63,7 +63,7 @@ def _wait_for_a_poll(reddit: StandIn, bot: Running) -> None:
 
 
 def idle(bench: Bench) -> Iterator[Line]:
-    """The start that makes the database keeps the migration library loaded, and later ones do not."""
+    """The first start also makes the database. Each finds a full listing of comments to judge."""
     peer, seconds = bench.thesis.megabytes, bench.sized(12)
     with _reddit(bench) as reddit:
         settings = reddit.env | {"SARGAS_DATABASE_URL": f"sqlite:///{bench.folder}/idle.db"}

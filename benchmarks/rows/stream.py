@@ -12,18 +12,21 @@ from pathlib import Path
 from benchmarks import fed_bot
 from benchmarks.batches import CORES
 from benchmarks.bench import NGRAMS, POOLED, SHORT, Bench
-from benchmarks.running import SARGAS, Command, Running, module, running
+from benchmarks.running import SARGAS, BenchmarkError, Command, Running, module, running
 from benchmarks.table import Line, Target
 from config.settings import KafkaSettings
+from pipeline.consumer import BATCH_SIZE
 from pipeline.kafka import KafkaQueue
 from storage import watching
 from storage.opening import open_database
 from tests.support.kafka import Kafka
 from tests.support.postgres import Postgres
 
+FEWEST = 3 * BATCH_SIZE  # Even a trial must leave some to store once the clock has started.
+
 
 def sqlite(bench: Bench) -> Iterator[Line]:
-    rows = bench.sized(50_000)
+    rows = bench.sized(50_000, FEWEST)
     with running(module("fed_bot", bench.file(rows), "consumer")) as bot:
         rate = _rate([bot], rows)
     yield from _lines(bench, "SQLite", rate)
@@ -31,7 +34,7 @@ def sqlite(bench: Bench) -> Iterator[Line]:
 
 def kafka(bench: Bench) -> Iterator[Line]:
     """The topic is filled first, and then cleared by a consumer for each core."""
-    rows = bench.sized(50_000)
+    rows = bench.sized(50_000, FEWEST)
     with ExitStack() as stack:
         broker = Kafka(stack.enter_context(tempfile.TemporaryDirectory()))
         postgres = Postgres(stack.enter_context(tempfile.TemporaryDirectory()), fsync=True)
@@ -57,11 +60,17 @@ async def _fill(servers: str, url: str, path: Path) -> None:
 
 
 def _rate(bots: list[Running], rows: int) -> float:
-    """From the moment when a bot opens its port, which it does just before it takes its first batch."""
-    bots[0].wait_until(lambda: any(bot.listens() for bot in bots))
-    began = time.perf_counter()
-    bots[0].wait_until(lambda: sum(bot.stored() for bot in bots) == rows, every=0.2)
-    return rows / (time.perf_counter() - began)
+    """From the first stored verdicts on. Starting and joining the group are off the clock, as loading is."""
+
+    def stored() -> int:
+        return sum(bot.stored() for bot in bots if bot.listens())
+
+    bots[0].wait_until(stored, every=0.05)
+    before, began = stored(), time.perf_counter()
+    if before == rows:
+        raise BenchmarkError("the queue was cleared before the clock started")
+    bots[0].wait_until(lambda: stored() == rows, every=0.1)
+    return (rows - before) / (time.perf_counter() - began)
 
 
 def _lines(bench: Bench, engine: str, rate: float) -> Iterator[Line]:

@@ -21,7 +21,7 @@ def spare_input(source: Path, output: Path | None) -> None:
 
 
 @contextmanager
-def plainly(*kinds: type[Exception]) -> Iterator[None]:
+def plainly(*kinds: type[BaseException]) -> Iterator[None]:
     """Report these errors, whose messages are written for users, without a traceback."""
     try:
         yield
