@@ -118,8 +118,6 @@ class Fleet(ExitStack):
         for process in self.processes[:]:
             self.leave(process)
         findings = await audit(self.reddit, self.url)
-        if self._on_kafka:  # A restarted watcher cannot see what waits there, so it warns when in doubt.
-            findings.false_gaps.clear()
         assert (findings, left) == (Findings(), 0), findings
         assert self.reddit.reports
 
