@@ -69,6 +69,7 @@ def idle(bench: Bench) -> Iterator[Line]:
         settings = reddit.env | {"SARGAS_DATABASE_URL": f"sqlite:///{bench.folder}/idle.db"}
         with _watching([SARGAS, "run"], settings) as bot:
             _wait_for_a_poll(reddit, bot)
+            time.sleep(seconds)
             first = bot.megabytes()
         _post_old_comments(bench, reddit)
         with _watching([SARGAS, "run"], settings) as bot:

@@ -1,24 +1,21 @@
 """What a long-running command needs around it: the log, thrift with memory, and errors in plain words."""
 
 import asyncio
-import ctypes
 import gc
 import logging
-import platform
 from collections.abc import Callable, Coroutine
 from typing import Any
 
 from bot.cli.errors import plainly
 from bot.loop import run_until_stopped
 from bot.reddit.errors import LoginError
+from bot.service import heap
 from bot.service.supervisor import RoleError
 from bot.web.server import ListenError
 from classifier.files import FileError
 from classifier.model import ModelError
 from config.settings import SettingsError
 from storage.database import DatabaseError
-
-M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def run_service(main: Callable[[asyncio.Event], Coroutine[Any, Any, None]], log_level: str) -> None:
@@ -29,8 +26,7 @@ def run_service(main: Callable[[asyncio.Event], Coroutine[Any, Any, None]], log_
     # It logs each try at a lost broker, ten times a second. The queue reports that once.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
 
-    if platform.libc_ver()[0] == "glibc":  # It gives each thread a heap, whose free room no other can use.
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    heap.share_among_threads()
     gc.freeze()  # The collector need not walk the imported modules again with every batch.
     with plainly(DatabaseError, FileError, ListenError, LoginError, ModelError, RoleError, SettingsError):
         run_until_stopped(main)
