@@ -1,1 +1,1 @@
-"""The moderators' pages. `router.review_router` gives them to the web app."""
+"""The moderators' pages. `router.review_routes` gives them to the web app."""

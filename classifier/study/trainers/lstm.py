@@ -6,7 +6,6 @@ from collections import Counter
 from typing import Any
 
 import keras
-import keras_tuner
 import numpy as np
 from numpy.typing import NDArray
 
@@ -86,6 +85,8 @@ def fit(job: Job, sides: Sides, progress: Progress) -> Fitted:
 
 
 def _hyperband(job: Job, lesson: dict[str, Any]) -> Settings:
+    import keras_tuner  # Slow and large, and only a search needs it.
+
     def candidate(space: keras_tuner.HyperParameters) -> keras.Model:
         keras.utils.set_random_seed(job.seed)
         return build(job.settings | {name: space.Choice(name, values) for name, values in job.search.items()})
