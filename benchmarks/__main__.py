@@ -11,7 +11,6 @@ import pytest
 import typer
 from platformdirs import user_cache_path
 
-from benchmarks.batches import CORES
 from benchmarks.bench import Bench
 from benchmarks.rows import bot, commands, stream, web
 from benchmarks.running import BenchmarkError
@@ -20,6 +19,7 @@ from bot.cli.errors import fail, plainly
 from bot.cli.options import Column, Encoding
 from classifier.files import FileError, read_rows
 from classifier.model import Classifier
+from classifier.scanning import CORES
 
 ROWS = {
     row.__name__: row

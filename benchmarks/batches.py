@@ -1,6 +1,5 @@
 """Texts a second in batches, from raw text. Each function is for a fresh process."""
 
-import os
 import time
 from collections.abc import Callable
 from functools import cache
@@ -10,9 +9,9 @@ from pathlib import Path
 from benchmarks import peers
 from classifier.files import Row
 from classifier.model import Classifier
-from classifier.scanning import scan
+from classifier.scanning import CORES, Origin, Scanner
+from classifier.verdict import Verdict
 
-CORES = len(os.sched_getaffinity(0))  # Those that this process may use, not all that the machine has.
 # A first call builds TensorFlow's graph, once for each of the first two sizes of batch. That is start-up.
 WARM_UPS = (["Labas"] * 300, ["Labas"])
 
@@ -20,13 +19,13 @@ _peer = cache(peers.load)
 
 
 def sargas_rate(texts: list[str]) -> float:
-    classifier = Classifier()
+    """A process for each core, as in `sargas scan`."""
+    with Scanner(Classifier()) as scanner:
+        return _rate(lambda some: sum(scanner.scan((Row(0, it, None, {}) for it in some), _count)), texts)
 
-    def judge(some: list[str]) -> int:
-        rows = (Row(0, text, None, {}) for text in some)
-        return sum(len(verdicts) for _, verdicts in scan(classifier, rows))
 
-    return _rate(judge, texts)
+def _count(_: list[Origin], verdicts: list[Verdict]) -> int:
+    return len(verdicts)
 
 
 def peer_rate(path: Path, texts: list[str]) -> float:

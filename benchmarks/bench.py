@@ -9,10 +9,11 @@ from pathlib import Path
 from benchmarks import batches, peers, texts
 from benchmarks.load import CONNECTIONS, Load, load
 from benchmarks.running import SARGAS, Running, in_fresh_process, module, running
+from classifier.scanning import CORES
 
 REAL, SHORT, LONG = "the real comments", "short texts", f"{texts.LONG:,} characters"
 CLASSIFIER, LSTM, NGRAMS = "the classifier", "thesis LSTM", "n-grams"
-POOLED = f"n-grams in {batches.CORES} processes"
+POOLED = f"n-grams in {CORES} processes"
 CONTESTANTS: dict[str, tuple[Callable[..., float], str | None]] = {
     CLASSIFIER: (batches.sargas_rate, None),
     LSTM: (batches.peer_rate, peers.LSTM),

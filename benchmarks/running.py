@@ -71,7 +71,8 @@ class Running:
         return int(sum(float(it.split()[-1]) for it in lines if it.startswith("sargas_comments_total")))
 
     def megabytes(self) -> float:
-        return float(self.process.memory_info().rss / 1e6)
+        """With its workers, whose shared pages count once for each."""
+        return float(sum(it.memory_info().rss for it in (self.process, *self.process.children())) / 1e6)
 
     def cpu_seconds(self) -> float:
         return float(sum(self.process.cpu_times()[:2]))

@@ -1,7 +1,6 @@
 """The model folder: what `sargas train` writes and the classifier reads. Nothing in it is pickled."""
 
 import hashlib
-import io
 import json
 import shutil
 import tempfile
@@ -14,7 +13,8 @@ from numpy.typing import NDArray
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("shipped")
-MANIFEST, NETWORK, TABLE, LEXICON = "model.json", "lstm.onnx", "embeddings.npy", "lexicon.txt"
+MANIFEST, NETWORK, LEXICON = "model.json", "lstm.onnx", "lexicon.txt"
+TABLE, HEADS = "embeddings.npy", "heads.npy"
 
 
 class ModelError(Exception):
@@ -25,6 +25,7 @@ class ModelError(Exception):
 class Bundle:
     network: bytes
     table: NDArray[np.int8]
+    heads: NDArray[np.float32]  # A row for each pooled feature and one of biases; labels, then targets.
     lexicon: str
     threshold: float
     figures: dict[str, Any]  # How it was trained and what it measured. No verdict depends on it.
@@ -34,6 +35,7 @@ class Bundle:
         """A checksum of all in the folder that shapes a verdict."""
         digest = hashlib.sha256(self.network)
         digest.update(self.table.data)
+        digest.update(self.heads.tobytes())
         digest.update(f"{self.lexicon}{self.threshold}".encode())
         return digest.hexdigest()[:8]
 
@@ -49,6 +51,7 @@ def read_bundle(folder: Path) -> Bundle:
         bundle = Bundle(
             network=(folder / NETWORK).read_bytes(),
             table=np.load(folder / TABLE),
+            heads=np.load(folder / HEADS),
             lexicon=(folder / LEXICON).read_text(encoding="utf-8"),
             threshold=float(manifest["thresholds"]["hate"]),
             figures=manifest["figures"],
@@ -67,7 +70,7 @@ def read_bundle(folder: Path) -> Bundle:
 
 def check_destination(folder: Path) -> None:
     """Refuse a place where writing a model would fail or destroy anything but an older model."""
-    ours = {MANIFEST, NETWORK, TABLE, LEXICON}
+    ours = {MANIFEST, NETWORK, TABLE, HEADS, LEXICON}
     try:
         names = {path.name for path in folder.iterdir()} if folder.exists() else set()
         if names and not (MANIFEST in names and names <= ours):
@@ -88,12 +91,9 @@ def write_bundle(bundle: Bundle, folder: Path) -> None:
         "thresholds": {"hate": bundle.threshold},
         "figures": bundle.figures,
     }
-    table = io.BytesIO()
-    np.save(table, bundle.table)
     files = {
         MANIFEST: json.dumps(manifest, indent=2, ensure_ascii=False).encode() + b"\n",
         NETWORK: bundle.network,
-        TABLE: table.getvalue(),
         LEXICON: bundle.lexicon.encode(),
     }
     scratch = Path(tempfile.mkdtemp(prefix=f".{folder.name}-", dir=folder.parent))
@@ -102,6 +102,8 @@ def write_bundle(bundle: Bundle, folder: Path) -> None:
         new.mkdir()
         for name, content in files.items():
             (new / name).write_bytes(content)
+        np.save(new / TABLE, bundle.table)
+        np.save(new / HEADS, bundle.heads)
         if folder.exists():
             folder.rename(old)
         new.rename(folder)

@@ -27,6 +27,7 @@ class Example:
     unsure: bool = False
     source_label: bool | None = None  # A second, broader opinion on whether the text is abusive.
     source: str = ""  # The name of its file.
+    style: str = ""
     split: str = ""
     thread: str = ""
     kind: str = ""
@@ -74,6 +75,7 @@ def _example(path: Path, row: Row, labels: str) -> Example:
         unsure=_cell(row, "unsure") in YES,
         source_label=source_label in YES if source_label else None,
         source=path.name,
+        style=_cell(row, "style"),
         split=_cell(row, "split"),
         thread=next(filter(None, (_cell(row, name) for name in THREAD_COLUMNS)), ""),
         kind=_cell(row, "kind"),

@@ -5,18 +5,16 @@ Inflections and typos share most letter groups, and so share what the model has 
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain, count
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.folding import fold
-from classifier.lexicon import Lexicon
-from classifier.text import TOKEN
+from classifier.folding import Codes
+from classifier.lexicon import Classes, Lexicon
 
 Indices = NDArray[np.int32]
-Hashes = NDArray[np.uint32]
 
 # Row 0 is padding, the rows below CLASS_ROWS are the lexicon's classes, and a power of two of hashes follows.
 CLASS_ROWS = 128
@@ -28,49 +26,46 @@ MULTIPLIER = np.uint32(0x9E3779B1)
 POWERS = np.cumprod(np.full((WIDTH, 1), MULTIPLIER), 0, np.uint32)
 
 
-@dataclass(frozen=True)
-class Encoded:
-    """A batch of passages. Each distinct word is described once, however often it occurs."""
+class Encoded(NamedTuple):
+    """Each distinct word is described once, however often it occurs."""
 
     rows: Indices  # A column for each distinct word: its rows of the table, padded with 0.
-    words: Indices  # The passages' words end to end, as columns of `rows`.
-    lengths: Indices  # The number of words in each passage.
+    words: Indices  # The words in their order, as columns of `rows`.
 
 
-class _Descriptions(dict[str, bytes]):
-    """For each token, its class rows and then its letters, each padded with zeros. Recent ones are kept."""
+class _ClassRows(dict[str, bytes]):
+    """For each word, the rows of its classes, padded with zeros. Recent words are kept."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._class_row = {name: row for row, name in enumerate(lexicon.names, start=1)}
+        self._packed: dict[Classes, bytes] = {}
 
-    def __missing__(self, token: str) -> bytes:
-        word = fold(token)
-        classes = bytes(map(self._class_row.__getitem__, self._lexicon.classes(word)))
-        description = classes.ljust(CLASS_SLOTS, b"\0") + f"<{word}>".encode()[:WIDTH].ljust(WIDTH, b"\0")
+    def __missing__(self, word: str) -> bytes:
+        classes = self._lexicon.classes(word)
+        if classes not in self._packed:
+            rows = bytes(self._lexicon.names.index(name) + 1 for name in classes)
+            self._packed[classes] = rows.ljust(CLASS_SLOTS, b"\0")
         if len(self) >= REMEMBERED:
             self.clear()
-        if len(token) <= 2 * WIDTH:
-            self[token] = description
-        return description
+        if len(word) <= 2 * WIDTH:
+            self[word] = self._packed[classes]
+        return self._packed[classes]
 
 
 class Encoder:
     def __init__(self, lexicon: Lexicon, table_rows: int) -> None:
-        self._descriptions = _Descriptions(lexicon)
+        self._class_rows = _ClassRows(lexicon)
         self._unused_bits = 33 - (table_rows - CLASS_ROWS).bit_length()
 
-    def encode(self, passages: Sequence[str]) -> Encoded:
-        """The passages are parts of what `own_text` gives."""
-        typed = list(map(TOKEN.findall, passages))
+    def encode(self, spellings: Sequence[str]) -> Encoded:
+        """The spellings are folded."""
         index: dict[str, int] = defaultdict(count().__next__)
-        words = np.fromiter(map(index.__getitem__, chain.from_iterable(typed)), np.int32)
-        described = np.frombuffer(b"".join(map(self._descriptions.__getitem__, index)), np.uint8)
-        columns = described.reshape(-1, CLASS_SLOTS + WIDTH).T.astype(np.uint32, order="C")
-        rows = np.vstack([columns[:CLASS_SLOTS], self._spelling_rows(columns[CLASS_SLOTS:])]).view(np.int32)
-        return Encoded(rows, words, np.fromiter(map(len, typed), np.int32))
+        words = np.fromiter(map(index.__getitem__, spellings), np.int32, len(spellings))
+        classes = np.frombuffer(b"".join(map(self._class_rows.__getitem__, index)), np.uint8)
+        rows = np.vstack([classes.reshape(-1, CLASS_SLOTS).T, self._spelling_rows(_letters(list(index)))])
+        return Encoded(rows.view(np.int32), words)
 
-    def _spelling_rows(self, letters: Hashes) -> Hashes:
+    def _spelling_rows(self, letters: Codes) -> Codes:
         """Each column of `letters` is a word. Its letter groups are hashed as polynomials."""
         hashes = [(letters * POWERS).sum(0, np.uint32, keepdims=True)]
         present = [letters[:1] != 0]
@@ -79,7 +74,20 @@ class Encoder:
             last = letters[size - 1 :]
             group = (group[:-1] + last) * MULTIPLIER
             if size in GROUP_SIZES:
+                counts = last != 0
+                for syllable in (2, 3):  # In "hahahaha", each group counts once.
+                    counts[syllable:] &= group[syllable:] != group[:-syllable]
                 hashes.append(group)
-                present.append(last != 0)
-        rows: Hashes = ((np.vstack(hashes) >> self._unused_bits) + CLASS_ROWS) * np.vstack(present)
+                present.append(counts)
+        rows: Codes = ((np.vstack(hashes) >> self._unused_bits) + CLASS_ROWS) * np.vstack(present)
         return rows
+
+
+def _letters(spellings: list[str]) -> Codes:
+    """A column for each word: `<`, its letters, `>`, then zeros. All digits are alike."""
+    letters = np.full((WIDTH, len(spellings)), ord("<"), np.uint32)
+    letters[1:] = np.array(spellings, f"U{WIDTH - 1}").view(np.uint32).reshape(-1, WIDTH - 1).T
+    present = letters != 0
+    letters[present & (letters <= ord("9"))] = ord("0")
+    letters[1:][present[:-1] & ~present[1:]] = ord(">")
+    return letters

@@ -5,11 +5,11 @@ The format is described at the top of `lexicon.txt`.
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import lru_cache
 from itertools import product
 from pathlib import Path
 
-from classifier.folding import fold
+from classifier.folding import split_words
 
 BUILT_IN = Path(__file__).with_name("lexicon.txt")
 
@@ -32,14 +32,18 @@ class Lexicon:
     def __init__(self, source: str) -> None:
         self.source = source
         self._stems: dict[str, dict[str, Classes]] = {EXACT: {}, INFLECTED: {}, OPEN: {}, VERB: {}}
+        entries: list[tuple[str, Classes]] = []
         names: Classes = ()
         for line in source.splitlines():
             if line.startswith("["):
                 names = tuple(line.strip("[]").split())
             elif not line.startswith("#"):
-                for entry in line.split():
-                    stem = entry.rstrip(EXACT + OPEN + VERB)
-                    self._stems[entry[len(stem) :]][fold(stem)] = names
+                entries += [(entry, names) for entry in line.split()]
+        if odd := [entry for entry, _ in entries if not entry.rstrip(EXACT + OPEN + VERB).isalpha()]:
+            raise ValueError(f"the lexicon's entry {odd[0]!r} is not one word")
+        stems = split_words(" ".join(entry for entry, _ in entries)).spellings
+        for stem, (entry, names) in zip(stems, entries, strict=True):
+            self._stems[entry[-1] if entry[-1] in self._stems else INFLECTED][stem] = names
         used = {name for table in self._stems.values() for names in set(table.values()) for name in names}
         self.names = sorted(used | {NEGATED})
         self.stems = [*self._stems[INFLECTED], *self._stems[OPEN], *self._stems[VERB]]
@@ -88,6 +92,11 @@ def _lengths_by_head(stems: list[str]) -> dict[str, list[int]]:
     return {head: sorted(found, reverse=True) for head, found in lengths.items()}
 
 
-@cache
+@lru_cache(2)
+def lexicon_of(source: str) -> Lexicon:
+    """Shared, since a model's lexicon is mostly the built-in one."""
+    return Lexicon(source)
+
+
 def built_in_lexicon() -> Lexicon:
-    return Lexicon(BUILT_IN.read_text(encoding="utf-8"))
+    return lexicon_of(BUILT_IN.read_text(encoding="utf-8"))

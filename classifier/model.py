@@ -1,20 +1,21 @@
 """Text in, verdict out."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from classifier.bundle import SHIPPED, Bundle, ModelError, read_bundle
-from classifier.network import Network
+from classifier.network import Network, Page
 from classifier.passages import NEAR_MISS, Finding, find_worst
-from classifier.text import TOKEN, own_text
+from classifier.text import bare, own_text
 from classifier.verdict import TARGETS, Label, Scores, Span, Verdict
 
 __all__ = ["Classifier", "ModelError", "batched"]
 
-BATCH_TEXTS = 512
-BATCH_CHARACTERS = 150_000
+BATCH_TEXTS = 256
+BATCH_CHARACTERS = 60_000
 MOST_SPANS = 4
 FAINTEST_SPAN = 0.4  # As a share of the strongest.
 
@@ -28,7 +29,12 @@ class Classifier:
         self.id = bundle.id
         self.threshold = bundle.threshold
         self.trained_on = list(bundle.figures.get("trained_on", ()))
-        self._network = Network(bundle)
+        self._bundle = bundle
+        self._network = Network(bundle, calm=1.001 - min(NEAR_MISS, bundle.threshold))  # Scores are rounded.
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Bundle]]:
+        """A worker process that is not a fork builds its own."""
+        return type(self), (self._bundle,)
 
     def judge(self, texts: Sequence[str]) -> list[Verdict]:
         """One verdict for each text, whatever the others are. Threads may call this side by side."""
@@ -36,9 +42,12 @@ class Classifier:
 
     def _judge_batch(self, texts: list[str]) -> Iterator[Verdict]:
         own = list(map(own_text, texts))
-        return map(self._verdict, texts, own, find_worst(self._network, own))
+        page = self._network.look_up("\n".join(own))
+        offsets = list(accumulate((len(text) + 1 for text in own[:-1]), initial=0))
+        findings = find_worst(self._network, page, own, offsets)
+        return map(partial(self._verdict, page), texts, offsets, findings)
 
-    def _verdict(self, text: str, own: str, found: Finding) -> Verdict:
+    def _verdict(self, page: Page, text: str, offset: int, found: Finding) -> Verdict:
         hate, offensive, neutral = found.scores
         flagged = hate >= self.threshold
         # Hate short of the threshold is still abuse, so it counts towards `offensive`.
@@ -48,20 +57,23 @@ class Classifier:
         if about_hate and found.reading.targets[found.row].any():
             verdict.target = TARGETS[found.reading.targets[found.row].argmax()]
         if about_hate or label == "offensive":
-            first, last = found.reading.bounds[found.row : found.row + 2]
-            evidence = found.reading.evidence[first:last, 0 if about_hate else 1].tolist()
-            words = list(TOKEN.finditer(own, found.passage.start, found.passage.end))
-            verdict.spans = _spans(text, words, evidence)
+            first = found.reading.firsts.item(found.row)
+            for at, weight in _strongest(
+                found.reading.evidence[found.row][:, 0 if about_hate else 1].tolist()
+            ):
+                start = page.starts.item(first + at) - offset
+                word = bare(text, start, page.ends.item(first + at) - offset)
+                verdict.spans.append(Span(start, start + len(word), word, weight))
         return verdict
 
 
-def _spans(text: str, words: list[re.Match[str]], evidence: list[float]) -> list[Span]:
-    """The words that counted most, in the text's order. Their weights sum to one."""
-    strongest = sorted(range(len(words)), key=evidence.__getitem__, reverse=True)[:MOST_SPANS]
+def _strongest(evidence: list[float]) -> list[tuple[int, float]]:
+    """The words that counted most, in the text's order, with weights that sum to one."""
+    strongest = sorted(range(len(evidence)), key=evidence.__getitem__, reverse=True)[:MOST_SPANS]
     floor = max(evidence[strongest[0]] * FAINTEST_SPAN, 0)
-    counted = [(*words[at].span(), evidence[at]) for at in sorted(strongest) if evidence[at] > floor]
-    total = sum(weight for _, _, weight in counted)
-    return [Span(start, end, text[start:end], round(weight / total, 2)) for start, end, weight in counted]
+    counted = [at for at in sorted(strongest) if evidence[at] > floor]
+    total = sum(map(evidence.__getitem__, counted))
+    return [(at, round(evidence[at] / total, 2)) for at in counted]
 
 
 def batched(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:

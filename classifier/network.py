@@ -1,7 +1,7 @@
-"""Runs the LSTM over a batch of passages."""
+"""Runs the LSTM over passages of a text."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
@@ -9,71 +9,111 @@ from numpy.typing import NDArray
 
 from classifier.bundle import Bundle
 from classifier.features import Encoder, Indices
-from classifier.lexicon import Lexicon
+from classifier.folding import Places, split_words
+from classifier.lexicon import lexicon_of
 from classifier.verdict import LABELS, TARGETS
 
 Floats = NDArray[np.float32]
 
 # Both keep a step's arrays within the processor's cache.
 WORDS_PER_RUN = 1024
-WORDS_PER_LOOKUP = 512
-NEVER_THE_MAXIMUM = np.float32(-1e4)
+WORDS_PER_LOOKUP = 256
+MOST_PADDING = 150  # Past this many words of it, one more run is cheaper.
+NEVER_THE_MAXIMUM = -1e4
 
 
-@dataclass(frozen=True)
-class Reading:
+class Page(NamedTuple):
+    """A text's words, ready to be read."""
+
+    vectors: Floats  # One for each distinct word, and last one that pads a passage.
+    words: Indices  # The words in their order, as rows of `vectors`, and last the padding.
+    starts: Places
+    ends: Places
+
+
+class Reading(NamedTuple):
     """What the network makes of each passage."""
 
     scores: Floats  # By label.
     targets: Floats  # Logits by target; all zero from a model that learnt none.
-    evidence: Floats  # For the passages' words end to end, how far each speaks for hate and for offence.
-    bounds: NDArray[np.intp]  # Passage i's words run from bounds[i] to bounds[i + 1].
+    firsts: Places  # Which of the page's words it starts with.
+    evidence: dict[int, Floats]  # Unless it is calm, how far each word speaks for hate and for offence.
 
 
 class Network:
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, calm: float) -> None:
+        """A passage whose neutral score is over `calm` gets no evidence, which spares most of that work."""
+        self._calm = calm
         options = onnxruntime.SessionOptions()
         # The matrices are too small to share between threads; callers run whole batches side by side.
         options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         self._session = onnxruntime.InferenceSession(bundle.network, options, ["CPUExecutionProvider"])
         self._table = bundle.table
-        self._encoder = Encoder(Lexicon(bundle.lexicon), len(bundle.table))
+        self._encoder = Encoder(lexicon_of(bundle.lexicon), len(bundle.table))
+        self._kernel, self._bias = bundle.heads[:-1].T.copy(), bundle.heads[-1]
+        hate, offensive, neutral = self._kernel[: len(LABELS)]
+        self._evidence_kernel = np.stack([hate - (offensive + neutral) / 2, offensive - neutral], axis=1)
 
-    def read(self, passages: Sequence[str]) -> Reading:
-        encoded = self._encoder.encode(passages)
-        vectors, lengths = self._word_vectors(encoded.rows), encoded.lengths
-        bounds = np.concatenate([[0], np.cumsum(lengths)])
+    def look_up(self, text: str) -> Page:
+        spellings, starts, ends = split_words(text)
+        rows, words = self._encoder.encode(spellings)
+        return Page(self._word_vectors(rows), np.append(words, -1), starts, ends)
 
+    def read(self, page: Page, passages: Places) -> Reading:
+        """Each passage is a row of two places in the text. It holds the words that start between them."""
+        firsts, lasts = page.starts.searchsorted(passages).T
+        lengths = (lasts - firsts).astype(np.int32)
         scores = np.zeros((len(lengths), len(LABELS)), np.float32)
-        scores[lengths == 0, LABELS.index("neutral")] = 1
+        scores[:, LABELS.index("neutral")] = 1
         targets = np.zeros((len(lengths), len(TARGETS)), np.float32)
-        evidence = np.zeros((len(encoded.words), 2), np.float32)
+        evidence: dict[int, Floats] = {}
         for run in _runs(lengths):
             steps = np.arange(lengths[run[0]])[:, None]
-            real = steps < lengths[run]
-            places = bounds[run] + steps * real
-            inputs = {
-                "words": vectors.take(encoded.words[places], 0),
-                "lengths": lengths[run],
-                "padding": np.where(real, 0, NEVER_THE_MAXIMUM)[..., None],
-            }
-            scores[run], targets[run], by_step = self._session.run(None, inputs)
-            evidence[places[real]] = by_step[real]
-        return Reading(scores, targets, evidence, bounds)
+            padding = steps >= lengths[run]
+            vectors = page.vectors.take(page.words[np.where(padding, -1, firsts[run] + steps)], 0)
+            [states] = self._session.run(None, {"words": vectors, "lengths": lengths[run]})
+            states.swapaxes(1, 2)[padding] = NEVER_THE_MAXIMUM
+            pooled = np.concatenate([*states.max(0), vectors.max(0)], 1)
+            # A matrix product would round a row differently in a batch of another size.
+            logits = np.einsum("bf,kf->bk", pooled, self._kernel) + self._bias
+            scores[run], targets[run] = _softmax(logits[:, : len(LABELS)]), logits[:, len(LABELS) :]
+            if len(wary := np.flatnonzero(scores[run, LABELS.index("neutral")] <= self._calm)):
+                features = np.concatenate([*states.take(wary, 2).swapaxes(0, 1), vectors.take(wary, 1)], 2)
+                by_word = self._evidence(features, pooled[wary]).swapaxes(0, 1)
+                evidence.update(zip(run[wary].tolist(), by_word, strict=True))
+        return Reading(scores, targets, firsts, evidence)
 
-    def _word_vectors(self, rows: Indices) -> NDArray[np.int16]:
-        vectors = np.empty((rows.shape[1], self._table.shape[1]), np.int16)
-        for start in range(0, len(vectors), WORDS_PER_LOOKUP):
-            part = slice(start, start + WORDS_PER_LOOKUP)
-            self._table.take(rows[:, part], 0).sum(0, np.int16, vectors[part])
+    def _evidence(self, features: Floats, pooled: Floats) -> Floats:
+        """A word supplies a pooled feature as far as its own value passes half of the maximum."""
+        features -= pooled / 2
+        evidence: Floats = np.maximum(features, 0, out=features) @ self._evidence_kernel
+        return evidence
+
+    def _word_vectors(self, rows: Indices) -> Floats:
+        vectors = np.empty((rows.shape[1] + 1, self._table.shape[1]), np.float32)
+        vectors[-1] = NEVER_THE_MAXIMUM
+        # Words of like length are looked up together, so that their empty slots can be left out.
+        order = np.count_nonzero(rows, 0).argsort()
+        for start in range(0, len(order), WORDS_PER_LOOKUP):
+            some = order[start : start + WORDS_PER_LOOKUP]
+            slots = rows.take(some, 1)
+            vectors[some] = self._table.take(slots[slots.any(1)], 0).sum(0, np.int16)
         return vectors
 
 
-def _runs(lengths: Indices) -> Iterator[NDArray[np.intp]]:
+def _runs(lengths: Indices) -> Iterator[Places]:
     """The passages that hold words, in groups of like length, longest first."""
     waiting = np.argsort(-lengths)[: np.count_nonzero(lengths)]
     while len(waiting):
-        size = max(WORDS_PER_RUN // lengths[waiting[0]], 1)
+        longest = lengths[waiting[0]]
+        padding = np.cumsum(longest - lengths[waiting[: max(WORDS_PER_RUN // longest, 1)]])
+        size = padding.searchsorted(MOST_PADDING, "right")
         yield waiting[:size]
         waiting = waiting[size:]
+
+
+def _softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    shares: Floats = odds / odds.sum(1, keepdims=True)
+    return shares

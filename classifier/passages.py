@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.network import Network, Reading
+from classifier.network import Network, Page, Reading
 
 READ_WHOLE = 4000
 SHORT_PARAGRAPH = 300
@@ -40,16 +40,16 @@ class Finding(NamedTuple):
     row: int  # In the reading.
 
 
-def find_worst(network: Network, texts: list[str]) -> list[Finding]:
-    """The texts are as `own_text` gives them."""
-    found = _worst_of(network, texts, list(map(_first_look, texts)))
+def find_worst(network: Network, page: Page, texts: list[str], offsets: list[int]) -> list[Finding]:
+    """The texts are as `own_text` gives them, and stand on the page at these offsets."""
+    found = _worst_of(network, page, list(map(_first_look, texts)), offsets)
     closer = {
         at: passages
         for at, finding in enumerate(found)
         if finding.scores[0] >= SECOND_LOOK and (passages := _second_look(texts[at], finding.passage))
     }
     if closer:
-        again = _worst_of(network, [texts[at] for at in closer], list(closer.values()))
+        again = _worst_of(network, page, list(closer.values()), [offsets[at] for at in closer])
         for at, finding in zip(closer, again, strict=True):
             if finding.scores[0] > max(found[at].scores[0], NEAR_MISS):
                 found[at] = finding
@@ -91,11 +91,13 @@ def _sentences(text: str, within: Passage, doubt: int = 1) -> list[Passage]:
     return [Passage(*match.span(), doubt) for match in SENTENCE.finditer(text, within.start, within.end)]
 
 
-def _worst_of(network: Network, texts: list[str], passages: list[list[Passage]]) -> list[Finding]:
-    parts = [text[it.start : it.end] for text, its in zip(texts, passages, strict=True) for it in its]
-    reading = network.read(parts)
+def _worst_of(
+    network: Network, page: Page, passages: list[list[Passage]], offsets: list[int]
+) -> list[Finding]:
+    table = np.fromiter(chain.from_iterable(chain.from_iterable(passages)), np.intp).reshape(-1, 3)
+    reading = network.read(page, table[:, :2] + np.repeat(offsets, list(map(len, passages)))[:, None])
     scores = reading.scores.astype(float)
-    scores[:, 0] /= [it.doubt for its in passages for it in its]
+    scores[:, 0] /= table[:, 2]
     scores /= scores.sum(1, keepdims=True)
     hate, _, neutral = scores.T
     severity = np.where(hate >= NEAR_MISS, 1 + hate, 1 - neutral)  # Possible hate outranks any offence.

@@ -1,10 +1,11 @@
 """Finds where words end in letters that were typed without breaks.
 
-`common_words.txt` lists the folded words that `data/written.csv` has twice or more, commonest first.
+`common_words.txt` lists the folded words that `data/written.csv` has three times or more, commonest first.
 """
 
 import math
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 from classifier.lexicon import ENDINGS, built_in_lexicon
@@ -32,25 +33,22 @@ def word_ends(letters: str) -> set[int]:
 
 
 def _cost(word: str) -> float:
-    common, stems = _known()
-    if word in common:
-        return common[word]
-    if word[:SHORTEST_STEM] in stems and any(word[at:] in ENDINGS for at in _stem_ends(word, stems)):
+    ranks, stems, heads = _known()
+    if word in ranks:
+        return COMMON_WORD + math.log(ranks[word])
+    if word[:SHORTEST_STEM] in heads and not stems.isdisjoint(_stems(word)):
         return INFLECTION
     return UNKNOWN_WORD + UNKNOWN_LETTER * len(word)
 
 
-def _stem_ends(word: str, stems: dict[str, set[str]]) -> list[int]:
-    return [len(stem) for stem in stems[word[:SHORTEST_STEM]] if word.startswith(stem)]
+def _stems(word: str) -> list[str]:
+    return [word[:at] for at in range(SHORTEST_STEM, len(word) + 1) if word[at:] in ENDINGS]
 
 
 @cache
-def _known() -> tuple[dict[str, float], dict[str, set[str]]]:
-    """The common words' costs; and by their first letters, the stems of those and of the lexicon's words."""
+def _known() -> tuple[dict[str, int], set[str], set[str]]:
+    """The common words' ranks, the stems of those and of the lexicon's words, and the stems' heads."""
     words = COMMON_WORDS.read_text(encoding="utf-8").split()
-    stems: dict[str, set[str]] = {}
-    common_stems = (word[:at] for word in words for at in range(len(word)) if word[at:] in ENDINGS)
-    for stem in (*common_stems, *built_in_lexicon().stems):
-        if len(stem) >= SHORTEST_STEM:
-            stems.setdefault(stem[:SHORTEST_STEM], set()).add(stem)
-    return {word: COMMON_WORD + math.log(rank) for rank, word in enumerate(words, start=1)}, stems
+    stems = {stem for word in words for stem in _stems(word) if stem != word}
+    stems.update(built_in_lexicon().stems)
+    return dict(zip(words, count(1))), stems, {stem[:SHORTEST_STEM] for stem in stems}

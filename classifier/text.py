@@ -2,24 +2,15 @@
 
 import html
 import re
+from functools import lru_cache
 from itertools import accumulate
 
-from classifier.folding import fold
+from classifier.folding import INVISIBLE, MARKUP, split_words
 from classifier.spacing import word_ends
 
-# Combining marks and invisible characters, which never end a word.
-SILENT = (
-    r"\u00ad\u0300-\u036f\u0483-\u0489\u061c\u180b-\u180f\u1ab0-\u1aff\u1dc0-\u1dff\u200b-\u200f\u202a-\u202e"
-    r"\u2060-\u206f\u20d0-\u20ff\ufe00-\ufe0f\ufe20-\ufe2f\ufeff\U000e0000-\U000e01ef"
-)
 JOINER = "\u2060"
-PIECE = rf"(?:[^\W_]|[@${SILENT}])"
-MARKUP = r"\^\(|[*~^`\\]++"
-# The plain letters and the look-ahead change no match. They spare most words the slow character classes.
-# No group is possessive, since Debian 12's Python 3.11.2 then takes in the character after a word.
-TOKEN = re.compile(rf"(?!_)[\w@$][a-z]*+[^\W_]*+(?:(?![ ,.])(?:{MARKUP})?{PIECE}+)*")
-
-LETTER = rf"[^\W_][{SILENT}]*+"
+PIECE = rf"(?:[^\W_]|[@${INVISIBLE}])"
+LETTER = rf"[^\W_][{INVISIBLE}]*+"
 LOOKS_SPACED = re.compile(rf"[ ._/·\xa0\u2009-](?!.[a-z]){LETTER}[ ._/·\xa0\u2009-]{{1,2}}[^\W_](?![^\W_])")
 DOTTED = re.compile(rf"(?<!{PIECE}){LETTER}([._/·-] ?)(?:{LETTER}\1)+{LETTER}(?![^\W_])")
 SPACED = re.compile(rf"(?<!{PIECE}){LETTER}(  ?|[\xa0\u2009])(?:{LETTER}\1)*{LETTER}(?![^\W_])")
@@ -37,30 +28,45 @@ LINK = re.compile(
 
 def words(text: str) -> list[str]:
     """The author's words, folded."""
-    return list(map(fold, tokens(text)))
-
-
-def tokens(text: str) -> list[str]:
-    """The author's words, not yet folded."""
-    return TOKEN.findall(own_text(text))
+    return split_words(own_text(text)).spellings
 
 
 def locate(text: str) -> list[tuple[int, int]]:
     """Where each of the author's words stands in the text."""
-    return [match.span() for match in TOKEN.finditer(own_text(text))]
+    _, starts, ends = split_words(own_text(text))
+    return [
+        (start, start + len(bare(text, start, end)))
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
+    ]
+
+
+def bare(text: str, start: int, end: int) -> str:
+    """A word as it was typed, without the Markdown that closes it."""
+    return text[start:end].rstrip(MARKUP)
 
 
 def own_text(text: str) -> str:
     """The text with quotes and links blanked and spaced-out words joined. Every place stays where it was."""
-    if "&" in text:
-        text = ENTITY.sub(_unescape, text)
-    if ">" in text:
-        text = QUOTE.sub(_blank, text)
-    if "/" in text or "](" in text or "ww." in text or "WW." in text:
-        text = LINK.sub(_blank, text)
-    if LOOKS_SPACED.search(text):
-        text = SPACED.sub(_join_spaced, DOTTED.sub(_join_dotted, text))
-    return text
+    return "\n".join(map(_own_line, text.split("\n"))) if "\n" in text else _own_line(text)
+
+
+def _own_line(line: str) -> str:
+    """A quick look comes before each slow expression, which most lines do not need."""
+    if "&" in line:
+        line = ENTITY.sub(_unescape, line)
+    if ">" in line:
+        line = QUOTE.sub(_blank, line)
+    if _may_link(line):
+        line = " ".join(LINK.sub(_blank, part) if _may_link(part) else part for part in line.split(" "))
+    if "^" in line:
+        line = line.replace("^(", JOINER * 2)  # Superscript.
+    if LOOKS_SPACED.search(line):
+        line = SPACED.sub(_join_spaced, DOTTED.sub(_join_dotted, line))
+    return line
+
+
+def _may_link(text: str) -> bool:
+    return "/" in text or "](" in text or "ww." in text or "WW." in text
 
 
 def _unescape(entity: re.Match[str]) -> str:
@@ -83,7 +89,12 @@ def _join_spaced(run: re.Match[str]) -> str:
     before, after = run.string[max(run.start() - 2, 0) : run.start()], run.string[run.end() : run.end() + 2]
     if gap == " " and "  " in (before, after):  # Wider gaps part the words already.
         return joiner.join(letters)
-    folded = [fold(letter) for letter in letters]
+    folded = list(map(_fold, letters))
     ends = word_ends("".join(folded))
     gaps = (gap if end in ends else joiner for end in accumulate(map(len, folded)))
     return "".join(letter + gap for letter, gap in zip(letters, gaps, strict=True))[: -len(gap)]
+
+
+@lru_cache(1024)
+def _fold(letter: str) -> str:
+    return "".join(split_words(letter).spellings)

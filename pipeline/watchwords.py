@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from classifier.folding import fold
 from classifier.lexicon import CASES
-from classifier.text import locate, tokens
+from classifier.text import locate, words
 from classifier.verdict import Span
 
 SHORTEST_STEM = 3
@@ -36,7 +35,7 @@ class Watchwords:
 
     def __init__(self, phrases: Iterable[str]) -> None:
         self._rest_by_first_word: dict[str, list[list[frozenset[str]]]] = defaultdict(list)
-        for phrase in filter(None, map(_words, phrases)):
+        for phrase in filter(None, map(words, phrases)):
             first, *rest = map(forms, phrase)
             for form in first:
                 self._rest_by_first_word[form].append(rest)
@@ -44,7 +43,7 @@ class Watchwords:
     def find(self, text: str) -> list[Span]:
         if not self._rest_by_first_word:
             return []
-        found = _words(text)
+        found = words(text)
         matches = {
             (first, first + len(rest))
             for first, word in enumerate(found)
@@ -60,8 +59,3 @@ class Watchwords:
             if not spans or start >= spans[-1].end:
                 spans.append(Span(start, end, text[start:end], 1.0))
         return spans
-
-
-def _words(text: str) -> list[str]:
-    """To the model all numbers are one word, but moderators may list a number that is a code."""
-    return [token if token.isdigit() else fold(token) for token in tokens(text)]

@@ -10,10 +10,10 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks import fed_bot
-from benchmarks.batches import CORES
 from benchmarks.bench import NGRAMS, POOLED, SHORT, Bench
 from benchmarks.running import SARGAS, BenchmarkError, Command, Running, module, running
 from benchmarks.table import Line, Target
+from classifier.scanning import CORES
 from config.settings import KafkaSettings
 from pipeline.consumer import BATCH_SIZE
 from pipeline.kafka import KafkaQueue

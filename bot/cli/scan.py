@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, BinaryIO
@@ -16,8 +17,8 @@ import typer
 
 from bot.cli.errors import plainly, spare_input
 from bot.cli.options import Column, Encoding, Model, load_classifier
-from classifier.files import FileError, Row, read_rows, spreadsheet_safe
-from classifier.scanning import scan
+from classifier.files import FileError, read_rows, spreadsheet_safe
+from classifier.scanning import Origin, ScanError, Scanner
 from classifier.verdict import LABELS, Verdict
 
 CSV_HEADER = b"id,line,label,flagged,hate,offensive,neutral,target,words,model\r\n"
@@ -48,19 +49,18 @@ def command(
     """Judge every row of a file: one verdict a row, in order."""
     spare_input(file, output)
     form = form or (Format.JSONL if output and output.suffix.lower() in (".jsonl", ".ndjson") else Format.CSV)
-    render = as_csv if form is Format.CSV else as_jsonl
     counts: Counter[str] = Counter()
 
-    with plainly(FileError, OSError):
-        batches = scan(load_classifier(model), read_rows(file, column=column, encoding=encoding))
+    with plainly(FileError, OSError, ScanError), Scanner(load_classifier(model)) as scanner:
+        batches = scanner.scan(read_rows(file, column=column, encoding=encoding), partial(finish, form))
         # An input that cannot be read at all must not cost the user an earlier output.
         first = list(islice(batches, 1))
         with opened(output) as sink:
             if form is Format.CSV:
                 sink.write(CSV_HEADER)
-            for rows, verdicts in chain(first, batches):
-                sink.write(render(zip(rows, verdicts, strict=True)))
-                counts.update(verdict.label for verdict in verdicts)
+            for lines, labels in chain(first, batches):
+                sink.write(lines)
+                counts += labels
             sink.flush()
     if output:
         by_label = ", ".join(f"{counts[label]:,} {label}" for label in LABELS)
@@ -71,22 +71,27 @@ def opened(output: Path | None) -> AbstractContextManager[BinaryIO]:
     return output.open("wb") if output else nullcontext(sys.stdout.buffer)
 
 
-def as_jsonl(judged: Iterator[tuple[Row, Verdict]]) -> bytes:
+def finish(form: Format, origins: list[Origin], verdicts: list[Verdict]) -> tuple[bytes, Counter[str]]:
+    render = as_csv if form is Format.CSV else as_jsonl
+    return render(zip(origins, verdicts, strict=True)), Counter(verdict.label for verdict in verdicts)
+
+
+def as_jsonl(judged: Iterator[tuple[Origin, Verdict]]) -> bytes:
     return b"".join(
         orjson.dumps(verdict, option=orjson.OPT_APPEND_NEWLINE)
-        if row.id is None
+        if row_id is None
         else b'{"id":%b,%b\n'
-        % (orjson.dumps(row.id.encode(errors="replace").decode()), orjson.dumps(verdict)[1:])
-        for row, verdict in judged
+        % (orjson.dumps(row_id.encode(errors="replace").decode()), orjson.dumps(verdict)[1:])
+        for (_, row_id), verdict in judged
     )
 
 
-def as_csv(judged: Iterator[tuple[Row, Verdict]]) -> bytes:
+def as_csv(judged: Iterator[tuple[Origin, Verdict]]) -> bytes:
     sheet = io.StringIO()
     csv.writer(sheet).writerows(
         (
-            row.id and spreadsheet_safe(row.id),
-            row.line,
+            row_id and spreadsheet_safe(row_id),
+            line,
             verdict.label,
             "true" if verdict.flagged else "false",
             verdict.scores.hate,
@@ -96,6 +101,6 @@ def as_csv(judged: Iterator[tuple[Row, Verdict]]) -> bytes:
             spreadsheet_safe(" ".join(span.text for span in verdict.spans)) if verdict.spans else None,
             verdict.model,
         )
-        for row, verdict in judged
+        for (line, row_id), verdict in judged
     )
     return sheet.getvalue().encode(errors="replace")

@@ -1,7 +1,9 @@
 """Examples as batches of like length, with part of what describes each word hidden."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +12,13 @@ from numpy.typing import NDArray
 from classifier.examples import Example
 from classifier.features import CLASS_SLOTS, Encoder, Indices
 from classifier.network import Floats
-from classifier.text import own_text
+from classifier.text import words
 from classifier.training.recipe import Recipe
 from classifier.verdict import LABELS, TARGETS
 
 # Each length costs one compilation. Words past the last are not trained on.
 BATCH_LENGTHS = (8, 14, 22, 36, 60, 120)
+COMMON_STYLE = 1000
 
 
 class Lookup(NamedTuple):
@@ -33,6 +36,7 @@ class Answers(NamedTuple):
     target: Floats
     source_label: Floats
     source: Floats
+    style: Floats
     weight: Floats
 
 
@@ -44,21 +48,23 @@ class Batch(NamedTuple):
 
 class Batches:
     def __init__(self, examples: Sequence[Example], encoder: Encoder, recipe: Recipe) -> None:
-        encoded = encoder.encode([own_text(example.text) for example in examples])
-        texts = np.split(encoded.words, np.cumsum(encoded.lengths)[:-1])
+        """Every example holds a word."""
+        spellings = [words(example.text)[: BATCH_LENGTHS[-1]] for example in examples]
+        encoded = encoder.encode(list(chain.from_iterable(spellings)))
         self._rows = encoded.rows.T.copy()
-        self._texts = [words[: BATCH_LENGTHS[-1]] for words in texts if len(words)]
-        self._answers = _answers([example for example, n in zip(examples, encoded.lengths, strict=True) if n])
+        self._texts = np.split(encoded.words, np.cumsum(list(map(len, spellings)))[:-1])
+        self._answers = _answers(examples)
         self._recipe = recipe
         self._random = np.random.default_rng(recipe.seed)
         self.sources = self._answers.source.shape[1]
+        self.styles = self._answers.style.shape[1]
 
     def __len__(self) -> int:
         return math.ceil(len(self._texts) / self._recipe.batch)
 
     def __iter__(self) -> Iterator[Batch]:
         """One epoch, newly shuffled. A few examples come twice, to fill the last batch."""
-        lengths = np.array([len(words) for words in self._texts])
+        lengths = np.array(list(map(len, self._texts)))
         chosen = np.resize(self._random.permutation(len(lengths)), len(self) * self._recipe.batch)
         by_length = chosen[np.argsort(lengths[chosen] * self._random.uniform(0.8, 1.2, len(chosen)))]
         for members in self._random.permutation(by_length.reshape(len(self), -1)):
@@ -67,8 +73,8 @@ class Batches:
             lookup = self._lookup(np.concatenate([self._texts[member] for member in members]), mask)
             yield Batch(lookup, mask, Answers(*(column[members] for column in self._answers)))
 
-    def _lookup(self, words: Indices, mask: NDArray[np.bool_]) -> Lookup:
-        rows = self._rows[words]
+    def _lookup(self, columns: Indices, mask: NDArray[np.bool_]) -> Lookup:
+        rows = self._rows[columns]
         is_class = np.arange(rows.shape[1]) < CLASS_SLOTS
         keeps_classes = self._random.random((len(rows), 1)) >= self._recipe.class_dropout
         keeps_spelling = self._random.random(rows.shape) >= self._recipe.spelling_dropout
@@ -85,11 +91,14 @@ def _answers(examples: Sequence[Example]) -> Answers:
     source = one_hot(sources, list(dict.fromkeys(sources)))
     # Files count about alike, so that a large one does not drown a small one.
     sizes = source.sum(0)
-    weight = source @ np.clip(sizes.mean() / sizes, 0.5, 2)
+    weight = source @ np.clip(sizes.mean() / sizes, 0.5, 1.5)
+    styles = [example.style for example in examples]
+    common = [style for style, rows in Counter(styles).items() if style and rows >= COMMON_STYLE]
     return Answers(
         label=one_hot([example.label for example in examples], LABELS),
         target=one_hot([example.target for example in examples], TARGETS),
         source_label=one_hot([example.source_label for example in examples], (False, True)),
         source=source,
+        style=one_hot(styles, common),
         weight=weight * np.array([0.5 if example.unsure else 1 for example in examples], np.float32),
     )

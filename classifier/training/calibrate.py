@@ -13,7 +13,7 @@ from classifier.passages import NEAR_MISS
 from classifier.training.export import Calibration
 from classifier.verdict import LABELS
 
-WANTED_PRECISION = 0.84  # Four in five, with some to spare for comments unlike these.
+WANTED_PRECISION = 0.86  # Four in five, with some to spare for comments unlike these.
 LOWEST_THRESHOLD = 0.5  # Below it, a flag would be likelier wrong than right.
 FEWEST_ABUSIVE = 10
 CAUTIOUS_THRESHOLD = 0.9

@@ -1,4 +1,4 @@
-"""A trained network as an int8 table and an ONNX graph with one fused LSTM operator."""
+"""A trained network as ONNX's fused LSTM operator, an int8 table and the heads' weights."""
 
 from dataclasses import dataclass, field
 
@@ -11,30 +11,11 @@ from numpy.typing import NDArray
 from classifier.network import Floats
 from classifier.training.lstm import Trained
 
-# A word supplies a pooled feature as far as its own value passes half of the maximum. Its evidence is what
-# the features that it supplies add to a label.
 GRAPH = """
 <ir_version: 9, opset_import: ["": 19]>
-sargas (int16[T, B, D] words, int32[B] lengths, float[T, B, 1] padding)
-    => (float[B, 3] scores, float[B, 6] targets, float[T, B, 2] evidence)
+sargas (float[T, B, D] words, int32[B] lengths) => (float[T, 2, B, H] states)
 {
-    whole = Cast <to = 1> (words)
-    vectors = Mul(whole, step)
-    states = LSTM <direction = "bidirectional", hidden_size = UNITS> (vectors, W, R, bias, lengths)
-    forward = Gather <axis = 1> (states, zero)
-    backward = Gather <axis = 1> (states, one)
-    unmasked = Concat <axis = 2> (forward, backward, vectors)
-    features = Add(unmasked, padding)
-    pooled = ReduceMax <keepdims = 0> (features, time_axis)
-
-    logits = Gemm(pooled, label_kernel, label_bias)
-    scores = Softmax(logits)
-    targets = Gemm(pooled, target_kernel, target_bias)
-
-    halfway = Mul(pooled, half)
-    excess = Sub(features, halfway)
-    supplied = Relu(excess)
-    evidence = MatMul(supplied, evidence_kernel)
+    states = LSTM <direction = "bidirectional", hidden_size = UNITS> (words, W, R, bias, lengths)
 }
 """
 
@@ -47,31 +28,22 @@ class Calibration:
     shift: Floats = field(default_factory=lambda: np.zeros(3, np.float32))
 
 
-def export(trained: Trained, calibration: Calibration) -> tuple[bytes, NDArray[np.int8]]:
+def export(trained: Trained, calibration: Calibration) -> tuple[bytes, NDArray[np.int8], Floats]:
+    """The table's step is folded into the weights that read it, so its integers serve as they are."""
     step = np.abs(trained.table).max(0) / 127
     lstm = trained.network.get_layer("lstm")
-    label_kernel, label_bias = trained.network.get_layer("label").get_weights()
-    target_kernel, target_bias = trained.network.get_layer("target").get_weights()
-    hate, offensive, neutral = label_kernel.T
-    floats = {
-        **_lstm_weights(lstm),
-        "step": step,
-        "half": 0.5,
-        "label_kernel": label_kernel * calibration.scale,
-        "label_bias": label_bias * calibration.scale + calibration.shift,
-        "target_kernel": target_kernel,
-        "target_bias": target_bias,
-        "evidence_kernel": np.stack([hate - (offensive + neutral) / 2, offensive - neutral], axis=1),
-    }
-    integers = {"zero": 0, "one": 1, "time_axis": [0]}
-
     model = onnx.parser.parse_model(GRAPH.replace("UNITS", str(lstm.forward_layer.units)))
-    for values, dtype in ((floats, np.float32), (integers, np.int64)):
-        model.graph.initializer.extend(
-            onnx.numpy_helper.from_array(np.asarray(value, dtype), name) for name, value in values.items()
-        )
+    weights = _lstm_weights(lstm)
+    weights["W"] *= step
+    model.graph.initializer.extend(onnx.numpy_helper.from_array(it, name) for name, it in weights.items())
     onnx.checker.check_model(model)
-    return model.SerializeToString(), np.round(trained.table / step).astype(np.int8)
+
+    label, target = (np.vstack(trained.network.get_layer(it).get_weights()) for it in ("label", "target"))
+    label *= calibration.scale
+    label[-1] += calibration.shift
+    heads = np.hstack([label, target])
+    heads[-1 - len(step) : -1] *= step[:, None]
+    return model.SerializeToString(), np.round(trained.table / step).astype(np.int8), heads
 
 
 def _lstm_weights(lstm: keras.layers.Bidirectional) -> dict[str, Floats]:

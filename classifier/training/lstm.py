@@ -38,13 +38,15 @@ def build_network(recipe: Recipe) -> keras.Model:
         "target": keras.layers.Dense(len(TARGETS), kernel_initializer="zeros", name="target"),
         "source_label": keras.layers.Dense(2, name="source_label"),
     }
-    return keras.Model([words, mask], {name: head(pooled) for name, head in heads.items()})
+    return keras.Model(
+        [words, mask], {"pooled": pooled} | {name: head(pooled) for name, head in heads.items()}
+    )
 
 
 def fit(batches: Batches, recipe: Recipe, progress: Progress) -> Trained:
     keras.utils.set_random_seed(recipe.seed)
     table = Table(recipe)
-    learner = _Learner(recipe, batches.sources)
+    learner = _Learner(recipe, batches.sources, batches.styles)
     weights = [table.vectors, *learner.network.trainable_variables]
     sums = [np.zeros(weight.shape, np.float32) for weight in weights]
     steps = recipe.epochs * len(batches)
@@ -64,13 +66,17 @@ def fit(batches: Batches, recipe: Recipe, progress: Progress) -> Trained:
 
 
 class _Learner:
-    def __init__(self, recipe: Recipe, sources: int) -> None:
+    def __init__(self, recipe: Recipe, sources: int, styles: int) -> None:
         self.network = build_network(recipe)
         self._recipe = recipe
         # Files differ in how common each label is. A bias for each absorbs that, so that the network gains
         # nothing by telling their styles apart.
         self._source_bias = keras.Variable(np.zeros((sources, len(LABELS)), np.float32))
-        self._weights = [*self.network.trainable_variables, self._source_bias]
+        # Rows of a named style are unlike real comments. They shape the features, but a head of their own
+        # takes up what holds only for them.
+        features = self.network.output["pooled"].shape[1]
+        self._style_heads = keras.Variable(np.zeros((styles, features + 1, len(LABELS)), np.float32))
+        self._weights = [*self.network.trainable_variables, self._source_bias, self._style_heads]
         self._optimizer = keras.optimizers.Adam(recipe.network_rate, global_clipnorm=5.0)
         self._optimizer.build(self._weights)
         self.learn = tf.function(self._learn, jit_compile=True)
@@ -92,6 +98,8 @@ class _Learner:
             tape.watch(words)
             logits = self.network([words, mask], training=True)
             bias = 3 * tf.matmul(answers.source, self._source_bias)
+            with_one = tf.pad(logits["pooled"], [[0, 0], [0, 1]], constant_values=3)
+            bias += tf.einsum("bs,bf,sfk->bk", answers.style, with_one, self._style_heads)
             side = miss(answers.target, logits["target"]) + miss(answers.source_label, logits["source_label"])
             losses = miss(answers.label, logits["label"] + bias) + self._recipe.side_tasks * side
             loss = tf.reduce_mean(losses * answers.weight)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from classifier.bundle import (
+    HEADS,
     LEXICON,
     MANIFEST,
     NETWORK,
@@ -49,7 +50,7 @@ def test_a_model_from_a_newer_release_is_refused_untouched(folder):
     assert json.loads((folder / MANIFEST).read_text()) == {"format": 2}
 
 
-@pytest.mark.parametrize("name", [MANIFEST, NETWORK, TABLE, LEXICON])
+@pytest.mark.parametrize("name", [MANIFEST, NETWORK, TABLE, HEADS, LEXICON])
 @pytest.mark.parametrize("kept", [0, 200])
 def test_a_cut_file_is_noticed(folder, name, kept):
     (folder / name).write_bytes((folder / name).read_bytes()[:kept])

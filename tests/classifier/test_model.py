@@ -1,10 +1,13 @@
 """The shipped model, as its users meet it."""
 
+import pickle
 import random
 import re
+import subprocess
+import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import onnx
 import pytest
@@ -14,6 +17,7 @@ from hypothesis import strategies as st
 from classifier.bundle import NETWORK, SHIPPED, read_bundle
 from classifier.evaluation import headline
 from classifier.examples import read_examples
+from classifier.model import Classifier
 from classifier.text import locate, words
 from tests.samples import HARMLESS, HATEFUL
 from tests.support.shared import ROOT, shared_file
@@ -115,8 +119,9 @@ def long_harmless_texts(classifier, examples, count):
 
 
 def test_length_alone_raises_no_flag(classifier, examples):
-    verdicts = classifier.judge(long_harmless_texts(classifier, examples, 100))
-    assert sum(verdict.flagged for verdict in verdicts) <= 2
+    verdicts = classifier.judge(long_harmless_texts(classifier, examples, 400))
+    # Each holds dozens of comments, so this is under one false alarm in 1,000 of those.
+    assert sum(verdict.flagged for verdict in verdicts) <= 12
 
 
 @pytest.mark.parametrize(
@@ -163,8 +168,7 @@ def test_a_verdict_does_not_depend_on_its_batch_or_on_other_threads(classifier, 
     with ThreadPoolExecutor(4) as pool:
         alone = [verdict for [verdict] in pool.map(classifier.judge, ([text] for text in texts))]
     for one, other in zip(alone, classifier.judge(texts), strict=True):
-        assert astuple(one.scores) == pytest.approx(astuple(other.scores), abs=1.1e-4)
-        assert (one.label, one.target) == (other.label, other.target)
+        assert (one.label, one.scores, one.target) == (other.label, other.scores, other.target)
 
 
 @given(st.lists(st.text(st.characters(categories=None)) | st.sampled_from(HATEFUL)).map(" ".join))
@@ -186,6 +190,8 @@ def test_any_text_gets_a_sound_verdict(classifier, text):
         "🙂",
         "a" * 40_000,
         "ab" * 20_000,
+        "xa" * 20,
+        "ha" * 20,
         "a " * 20_000,
         "a" + "\u0301\u0316" * 10_000,
     ],
@@ -195,5 +201,21 @@ def test_odd_texts_are_neutral(classifier, text):
     assert classifier.judge([text])[0].label == "neutral"
 
 
+def test_flags_are_explained_at_any_threshold(suite):
+    verdicts = Classifier(replace(read_bundle(SHIPPED), threshold=0.05)).judge([it.text for it in suite])
+    assert any(it.flagged and it.scores.neutral > 0.8 and it.spans for it in verdicts)
+
+
 def test_no_texts_give_no_verdicts(classifier):
     assert classifier.judge([]) == []
+
+
+def test_a_copy_for_another_process_judges_alike(classifier):
+    assert pickle.loads(pickle.dumps(classifier)).judge(HATEFUL) == classifier.judge(HATEFUL)
+
+
+def test_onnx_runtime_starts_no_telemetry(tmp_path):
+    """With it on, loading a model leaves a device id and a store of events in the user's home."""
+    program = "from classifier.model import Classifier; Classifier().judge(['labas'])"
+    subprocess.run([sys.executable, "-c", program], cwd=ROOT, env={"HOME": tmp_path}, check=True)
+    assert list(tmp_path.iterdir()) == []

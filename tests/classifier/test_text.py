@@ -4,11 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifier.folding import fold
+from classifier.folding import split_words
 from classifier.lexicon import Lexicon, built_in_lexicon
-from classifier.text import locate, words
+from classifier.text import locate, own_text, words
 
 ANY_TEXT = st.text(st.characters(categories=None) | st.sampled_from(" .*>\n\u200b\u0301až"))
+
+
+def fold(token):
+    [word] = split_words(token).spellings
+    return word
 
 
 @pytest.mark.parametrize(
@@ -60,8 +65,10 @@ def test_a_word_is_one_word_however_it_is_typed(typed):
         ("> svetimi\rmano", ["mano"]),
         ("example.org/blogas-zodis ![gif](giphy|abc) &amp; &#x200B;", ["gif"]),
         ("visi_gyvu1iai", ["visi", "gyvuliai"]),
-        ("2024 m.", ["0", "m"]),
-        ("Привет, сука, hahahahaha", ["privet", "suka", "haha"]),
+        ("1488, 88", ["1488", "88"]),
+        ("ь, ъъ, ¼, ﬁ, 猫", ["ь", "ъ", "14", "fi", "猫"]),
+        ("2024 m.", ["2024", "m"]),
+        ("Привет, сука", ["privet", "suka"]),
         ("", []),
     ],
 )
@@ -72,9 +79,21 @@ def test_only_the_authors_words_are_read(text, expected):
 @given(ANY_TEXT)
 def test_places_are_ordered_and_point_at_the_tokens(text):
     places = locate(text)
-    assert [fold(text[start:end]) for start, end in places] == words(text)
+    assert [fold(own_text(text)[start:end]) for start, end in places] == words(text)
     edges = [edge for place in places for edge in place]
     assert edges == sorted(edges)
+
+
+def test_every_character_is_a_word_or_none_and_never_two():
+    spellings, starts, ends = split_words(" ".join(map(chr, range(0x20000))))
+    assert len(spellings) == len(starts) == len(ends) > 60_000
+    assert set(ends - starts) == {1}
+
+
+@given(st.lists(ANY_TEXT))
+def test_texts_on_one_page_keep_their_own_words(texts):
+    apart = [word for text in texts for word in split_words(text).spellings]
+    assert split_words("\n".join(texts)).spellings == apart
 
 
 @given(st.text("aąbcčeęėiįsšuųūzž ĄČĖŽ.,"))
@@ -101,6 +120,13 @@ def test_both_normal_forms_read_alike(text):
 def test_each_kind_of_lexicon_entry(word, expected):
     source = "# note\n[beast]\nkiaul\n[insult rude]\ndebil*\n[violence]\nšaud~\n[out]\nlauk=\n[]\nšaudykl"
     assert Lexicon(source).classes(fold(word)) == expected
+
+
+@pytest.mark.parametrize("entry", ["anti-semit*", "*"])
+def test_a_lexicon_entry_that_is_not_one_word_is_named(entry):
+    with pytest.raises(ValueError, match="not one word") as refusal:
+        Lexicon(f"[insult]\ndebil* {entry}")
+    assert repr(entry) in str(refusal.value)
 
 
 @pytest.mark.parametrize(

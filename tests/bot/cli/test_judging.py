@@ -3,9 +3,11 @@
 import csv
 import io
 import json
+import signal
 import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 from typer.testing import CliRunner
 
@@ -13,6 +15,7 @@ from bot.cli.main import PANELS, app
 from tests.samples import HARMLESS, HATEFUL
 from tests.support.process import SARGAS
 from tests.support.shared import ROOT
+from tests.support.waiting import eventually
 
 
 def sargas(*arguments):
@@ -59,6 +62,26 @@ def test_scan_reads_standard_input_and_writes_no_formula():
     [row] = csv.DictReader(io.StringIO(printed))
     assert (row["id"], row["label"]) == ("'=1+1", "hate")
     assert not row["words"].startswith("@")
+
+
+@pytest.mark.parametrize("ending", ["Ctrl-C", "scan killed", "worker killed"])
+async def test_an_interrupted_scan_leaves_no_worker_behind(ending):
+    rows = (b"labas rytas " * 30 + b"\n") * 3000  # A batch of them is larger than a pipe.
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with psutil.Popen([SARGAS, "scan", "-", "-o", "out.csv"], **pipes) as scan:
+        scan.stdin.write(rows)
+        scan.stdin.flush()
+        await eventually(scan.children)
+        workers = scan.children()
+        if ending == "Ctrl-C":
+            scan.send_signal(signal.SIGINT)
+        else:
+            (scan if ending == "scan killed" else workers[0]).kill()
+        # The workers share the pipe, so it closes only when the last has gone.
+        _, said = scan.communicate(rows, timeout=60)
+    assert scan.returncode != 0
+    assert b"Traceback" not in said
+    assert (b"the output is incomplete" in said) == (ending == "worker killed")
 
 
 def test_scan_delivers_the_rows_above_a_bad_one():

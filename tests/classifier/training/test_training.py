@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -7,6 +9,7 @@ from classifier.examples import Example, read_examples
 from classifier.features import Encoder
 from classifier.lexicon import built_in_lexicon
 from classifier.network import Network
+from classifier.text import words
 from classifier.training.calibrate import CAUTIOUS_THRESHOLD, calibrate, choose_threshold
 from classifier.training.export import Calibration, export
 from classifier.training.lstm import Trained, build_network
@@ -23,13 +26,15 @@ def test_the_export_scores_as_keras_does_padding_included():
     table = np.random.default_rng(0).normal(0, 0.2, (SMALL.table_rows, SMALL.width)).astype(np.float32)
     table[0] = 0
     network, lexicon, texts = build_network(SMALL), built_in_lexicon(), HATEFUL + HARMLESS
-    encoded = Encoder(lexicon, SMALL.table_rows).encode(texts)
-    mask = np.arange(30) < encoded.lengths[:, None]
+    encoded = Encoder(lexicon, SMALL.table_rows).encode(words("\n".join(texts)))
+    mask = np.arange(30) < np.array([[len(words(text))] for text in texts])
     vectors = np.full((*mask.shape, SMALL.width), 5, np.float32)
     vectors[mask] = table[encoded.rows].sum(0)[encoded.words]
 
-    served = Network(Bundle(*export(Trained(table, network), Calibration()), lexicon.source, 1, {}))
-    assert served.read(texts).scores == pytest.approx(softmax(network([vectors, mask])["label"], 1), abs=0.02)
+    served = Network(Bundle(*export(Trained(table, network), Calibration()), lexicon.source, 1, {}), calm=0)
+    edges = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    reading = served.read(served.look_up("\n".join(texts)), np.array(list(pairwise(edges))))
+    assert reading.scores == pytest.approx(softmax(network([vectors, mask])["label"], 1), abs=0.02)
 
 
 def test_training_learns_and_the_seed_fixes_the_model():
@@ -81,9 +86,9 @@ def test_calibration_undoes_overconfidence():
 def test_the_threshold_stops_where_flags_stop_being_abusive():
     random = np.random.default_rng(0)
     scores = random.random((20_000, 1))
-    # Where a score is the chance of abuse, the flags from 0.68 up average 0.84.
+    # Where a score is the chance of abuse, the flags from 0.72 up average 0.86.
     examples = [Example("", "offensive" if random.random() < score else "neutral") for [score] in scores]
-    assert choose_threshold(scores, examples) == pytest.approx(0.68, abs=0.02)
+    assert choose_threshold(scores, examples) == pytest.approx(0.72, abs=0.02)
     assert choose_threshold(random.permutation(scores), examples) == CAUTIOUS_THRESHOLD
     assert choose_threshold(scores[:5], examples[:5]) == CAUTIOUS_THRESHOLD
 
