@@ -53,6 +53,10 @@ class Database(ABC):
         """
 
     @abstractmethod
+    async def describe(self) -> str:
+        """Which engine and which database, with no password."""
+
+    @abstractmethod
     async def announce_reports(self, connection: AsyncConnection) -> None:
         """Have other processes' `listen` set their `reports_due` when this transaction commits."""
 

@@ -38,6 +38,10 @@ class Postgres(Database):
             await connection.execute(select(lock(WRITE_LOCK)))
             yield connection
 
+    async def describe(self) -> str:
+        async with self.read() as connection:
+            return f"PostgreSQL, {await connection.scalar(select(func.current_database()))}"
+
     async def announce_reports(self, connection: AsyncConnection) -> None:
         await connection.execute(select(func.pg_notify(REPORTS_CHANNEL, "")))
 

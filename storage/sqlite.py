@@ -46,6 +46,9 @@ class Sqlite(Database):
             await connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    async def describe(self) -> str:
+        return f"SQLite, {self.engine.url.database}"
+
     async def announce_reports(self, connection: AsyncConnection) -> None:
         """SQLite has no way to tell another process."""
 

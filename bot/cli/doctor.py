@@ -64,10 +64,10 @@ async def _check_database(settings: Settings) -> list[Finding]:
     try:
         async with open_database(settings.database, wait=0) as database:
             refused = await reports.set_aside(database, since=time.time() - WEEK)
-            place = database.engine.url.database
+            place = await database.describe()
     except DatabaseError as error:
         return [Finding("database", False, str(error))]
-    findings = [Finding("database", True, f"{'SQLite' if database.is_sqlite else 'PostgreSQL'}, {place}")]
+    findings = [Finding("database", True, place)]
     if refused:
         latest = "; ".join(f"{fullname} ({note})" for fullname, note in refused[:REFUSALS_SHOWN])
         detail = f"Set aside in the last week: {len(refused)}. Look at them on the review page. {latest}"

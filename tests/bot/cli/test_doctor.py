@@ -38,6 +38,13 @@ def test_it_reaches_kafka_and_postgresql(kafka, postgres_url, monkeypatch):
     assert failures() == {}
 
 
+def test_it_names_the_database(database_url, monkeypatch):
+    monkeypatch.setenv("SARGAS_DATABASE_URL", database_url)
+    lines = CliRunner().invoke(app, ["doctor"]).stdout.splitlines()
+    [line] = [line for line in lines if line.split()[1] == "database"]
+    assert line.endswith(database_url.rpartition("/")[2])
+
+
 def test_each_missing_right_has_its_cure(reddit, monkeypatch):
     monkeypatch.setenv("SARGAS_REDDIT__SUBREDDITS", "lietuva,svetimas,slaptas,geras")
     reddit.scopes.remove("modlog")
