@@ -105,7 +105,7 @@ class Consumer:
         }
 
     async def _rules(self, subreddits: set[str]) -> dict[str, Rules]:
-        """Read for every batch, which is how a change reaches every process at once."""
+        """Read anew each time, which is how a change reaches every process at once."""
         tunings = await tuning.current(self._database)
         starts = {name: it.first_start for name, it in (await watching.watches(self._database)).items()}
         threshold = self._scorer.classifier.threshold

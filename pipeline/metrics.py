@@ -17,7 +17,7 @@ latency = Histogram(
     "From a comment's receipt to its stored verdict",
     buckets=(0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 3600),
 )
-stage_seconds = Histogram("sargas_batch_seconds", "Time that one batch spends in a stage", ["stage"])
+stage_seconds = Histogram("sargas_batch_seconds", "Time that a part of a batch spends in a stage", ["stage"])
 queue_lag = Gauge("sargas_queue_lag", "Records that this process's consumer has yet to store")
 consumer_progress = Gauge(
     "sargas_consumer_progress_timestamp_seconds",

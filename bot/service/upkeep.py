@@ -1,4 +1,4 @@
-"""The chores of every process: erasing old text, and keeping the gauges and the heartbeat fresh."""
+"""The chores of every process: erasing old text, freeing memory, and keeping gauges and heartbeats fresh."""
 
 import asyncio
 import logging

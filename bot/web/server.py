@@ -4,12 +4,12 @@ import asyncio
 import errno
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import uvicorn
 from starlette.types import ASGIApp
 
-from bot.tasks import GRACE_SECONDS
+from bot.tasks import GRACE_SECONDS, pause
 
 
 class ListenError(Exception):
@@ -75,8 +75,7 @@ class _Server(uvicorn.Server):
         try:
             while not self._stop.is_set():
                 await self.on_tick(0)  # Renews the Date header.
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._stop.wait(), 1)
+                await pause(self._stop, 1)
         except asyncio.CancelledError:
             await self.shutdown()
             raise
