@@ -3,6 +3,7 @@
 The workers are processes. Threads would spend most of their time handing Python's lock to each other.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -70,6 +71,7 @@ class Scanner:
 def _start_worker(classifier: Classifier) -> None:
     global _classifier
     _classifier = classifier
+    gc.freeze()  # Walking what came from the parent would copy its pages.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -4,8 +4,10 @@
 """
 
 import math
-from functools import cache
-from itertools import count
+from array import array
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 
 from classifier.lexicon import ENDINGS, built_in_lexicon
@@ -33,10 +35,11 @@ def word_ends(letters: str) -> set[int]:
 
 
 def _cost(word: str) -> float:
-    ranks, stems, heads = _known()
-    if word in ranks:
-        return COMMON_WORD + math.log(ranks[word])
-    if word[:SHORTEST_STEM] in heads and not stems.isdisjoint(_stems(word)):
+    common, ranks, _ = _known()
+    at = bisect_left(common, word)
+    if common[at : at + 1] == [word]:
+        return COMMON_WORD + math.log(ranks[at])
+    if (stems := _known_stems(word[:SHORTEST_STEM])) and not stems.isdisjoint(_stems(word)):
         return INFLECTION
     return UNKNOWN_WORD + UNKNOWN_LETTER * len(word)
 
@@ -45,10 +48,24 @@ def _stems(word: str) -> list[str]:
     return [word[:at] for at in range(SHORTEST_STEM, len(word) + 1) if word[at:] in ENDINGS]
 
 
+@lru_cache(256)
+def _known_stems(head: str) -> set[str]:
+    """Those that start with these letters, of the common words and of the lexicon."""
+    if len(head) < SHORTEST_STEM:
+        return set()
+    common, _, listed = _known()
+    stems = {stem for word in _starting(common, head) for stem in _stems(word) if stem != word}
+    return stems.union(_starting(listed, head))
+
+
+def _starting(ordered: list[str], head: str) -> list[str]:
+    return ordered[bisect_left(ordered, head) : bisect_left(ordered, head + "~")]
+
+
 @cache
-def _known() -> tuple[dict[str, int], set[str], set[str]]:
-    """The common words' ranks, the stems of those and of the lexicon's words, and the stems' heads."""
+def _known() -> tuple[list[str], Sequence[int], list[str]]:
+    """The common words, their ranks and the lexicon's stems. Sorted lists load quickly and stay small."""
     words = COMMON_WORDS.read_text(encoding="utf-8").split()
-    stems = {stem for word in words for stem in _stems(word) if stem != word}
-    stems.update(built_in_lexicon().stems)
-    return dict(zip(words, count(1))), stems, {stem[:SHORTEST_STEM] for stem in stems}
+    order = sorted(range(len(words)), key=words.__getitem__)
+    ranks = array("I", (at + 1 for at in order))
+    return [words[at] for at in order], ranks, sorted(built_in_lexicon().stems)

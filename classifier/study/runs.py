@@ -51,7 +51,14 @@ def file_name(job: Job, sides: Sides) -> str:
     """Changes with the data, the split and the job, so that a stored run never stands in for another."""
     rows = [
         [
-            (preprocess(it.text, job.level), it.label, it.target, it.unsure, it.source_label, it.thread)
+            (
+                preprocess(it.text, job.level),
+                it.label,
+                it.target,
+                it.unsure,
+                it.source_label,
+                it.thread + it.style,
+            )
             for it in side
         ]
         for side in (sides.train, sides.validation, sides.test, sides.dropped)
