@@ -42,7 +42,7 @@ def command(
 ) -> None:
     """Train a model on labelled comments.
 
-    Rows whose split is dev, or else a tenth of all, are held back to calibrate and measure it.
+    Rows whose split is dev, or else a tenth of the first file, are held back to calibrate and measure it.
     """
 
     def read(*paths: Path) -> list[Example]:

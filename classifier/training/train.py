@@ -63,11 +63,18 @@ def split(examples: Sequence[Example], unseen: Sequence[Example] = ()) -> tuple[
         )
     held_back = [example for example in usable if example.split in HELD_BACK]
     if len(held_back) < min(FEWEST_EXAMPLES, len(usable) / 50):
-        held_back += set_aside(usable, 0.1)
+        held_back += set_aside(_most_real(usable), 0.1)
     taught = without(usable, [*held_back, *unseen])
     if len({example.label == "hate" for example in taught}) < 2:
         raise ModelError("training needs both hateful and other comments, beyond those held back to measure")
     return taught, held_back
+
+
+def _most_real(examples: list[Example]) -> list[Example]:
+    """The first file is taken as the user's own. Added or artificial rows would mislead the threshold."""
+    ordinary = [example for example in examples if not example.style] or examples
+    own = [example for example in ordinary if example.source == ordinary[0].source]
+    return own if len(own) >= 10 * FEWEST_EXAMPLES else ordinary
 
 
 def _scores(bundle: Bundle, examples: Sequence[Example]) -> Floats:

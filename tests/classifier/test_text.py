@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from classifier.features import CLASS_SLOTS
 from classifier.folding import split_words
 from classifier.lexicon import Lexicon, built_in_lexicon
 from classifier.text import locate, own_text, words
@@ -120,6 +121,11 @@ def test_both_normal_forms_read_alike(text):
 def test_each_kind_of_lexicon_entry(word, expected):
     source = "# note\n[beast]\nkiaul\n[insult rude]\ndebil*\n[violence]\nšaud~\n[out]\nlauk=\n[]\nšaudykl"
     assert Lexicon(source).classes(fold(word)) == expected
+
+
+def test_every_entrys_classes_fit_their_slots_when_it_is_negated_too():
+    headings = [line for line in built_in_lexicon().source.splitlines() if line.startswith("[")]
+    assert max(len(heading.split()) for heading in headings) + 1 <= CLASS_SLOTS
 
 
 @pytest.mark.parametrize("entry", ["anti-semit*", "*"])

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,11 +9,13 @@ from classifier.bundle import Bundle, ModelError
 from classifier.examples import Example, read_examples
 from classifier.features import Encoder
 from classifier.lexicon import built_in_lexicon
+from classifier.model import Classifier
 from classifier.network import Network
 from classifier.text import words
+from classifier.training.batches import Batches
 from classifier.training.calibrate import CAUTIOUS_THRESHOLD, calibrate, choose_threshold
 from classifier.training.export import Calibration, export
-from classifier.training.lstm import Trained, build_network
+from classifier.training.lstm import Trained, build_network, fit
 from classifier.training.recipe import Recipe
 from classifier.training.train import split, train
 from classifier.verdict import LABELS
@@ -56,6 +59,33 @@ def test_a_tenth_is_held_back_in_whole_threads():
     taught, held_back = split(numbered(200, thread=lambda number: str(number // 5)))
     assert (len(taught), len(held_back)) == (180, 20)
     assert not {it.thread for it in taught} & {it.thread for it in held_back}
+
+
+def test_rows_of_a_named_style_are_not_held_back():
+    _, held_back = split(numbered(400, style=lambda number: "contrast" * (number % 2)))
+    assert [it.style for it in held_back] == [""] * 20
+
+
+@pytest.mark.parametrize(("own", "sources"), [(200, {"mine"}), (199, {"mine", "added"})])
+def test_the_first_file_supplies_what_is_held_back_if_it_can(own, sources):
+    _, held_back = split(numbered(600, source=lambda number: "mine" if number < own else "added"))
+    assert {it.source for it in held_back} == sources
+
+
+def test_a_named_style_does_not_teach_the_served_head_its_own_odds():
+    examples = read_examples([ROOT / "data/written.csv"])
+    short = [it for it in examples if len(it.text.split()) < 10 and not it.style]
+    ordinary, mislabelled = short[:1500], [replace(it, label="hate") for it in short[1500:3000]]
+    neutral = [it.text for it in short[3000:3600] if it.label == "neutral"]
+
+    def mean_hate(style):
+        taught = [*ordinary, *(replace(it, style=style) for it in mislabelled)]
+        lexicon = built_in_lexicon()
+        trained = fit(Batches(taught, Encoder(lexicon, SMALL.table_rows), SMALL), SMALL, lambda *_: None)
+        classifier = Classifier(Bundle(*export(trained, Calibration()), lexicon.source, 1, {}))
+        return np.mean([verdict.scores.hate for verdict in classifier.judge(neutral)])
+
+    assert mean_hate("odd") < mean_hate("") - 0.1
 
 
 def test_nothing_that_measures_is_trained_on():
