@@ -5,6 +5,7 @@ import io
 import json
 import signal
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -68,7 +69,8 @@ def test_scan_reads_standard_input_and_writes_no_formula():
 async def test_an_interrupted_scan_leaves_no_worker_behind(ending):
     rows = (b"labas rytas " * 30 + b"\n") * 3000  # A batch of them is larger than a pipe.
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with psutil.Popen([SARGAS, "scan", "-", "-o", "out.csv"], **pipes) as scan:
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job ignores it.
+    with psutil.Popen([SARGAS, "scan", "-", "-o", "out.csv"], preexec_fn=hear_ctrl_c, **pipes) as scan:
         scan.stdin.write(rows)
         scan.stdin.flush()
         await eventually(scan.children)
