@@ -20,6 +20,8 @@ from classifier.verdict import Verdict
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 WORKERS = min(CORES, 8)  # One reader cannot feed more.
+# Older Pythons, such as Debian 12's, wait forever for a batch to fit into the pipe that nobody reads.
+CLOSES_A_BROKEN_POOL = sys.version_info >= (3, 11, 5)
 
 Origin = tuple[int, str | None]  # A row's line and id.
 Result = TypeVar("Result")
@@ -40,8 +42,7 @@ class Scanner:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        if isinstance(error, BrokenExecutor):
-            # Python 3.11.2 would wait forever for a batch to fit into the pipe that nobody reads.
+        if isinstance(error, BrokenExecutor) and not CLOSES_A_BROKEN_POOL:
             self._pool._call_queue._reader.close()  # type: ignore[attr-defined]
         self._pool.shutdown(cancel_futures=True)
         if isinstance(error, BrokenExecutor):
