@@ -1,10 +1,13 @@
 """Runs a long-lived command on the fastest event loop, until Ctrl-C or SIGTERM."""
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
+
+from bot import heap
 
 if sys.platform == "win32":
     from asyncio import run
@@ -20,6 +23,7 @@ def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, Result
 
     async def watched() -> Result:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
+        heap.keep_small(loop)
 
         def ask_to_stop(*_: object) -> None:
             for number in STOP_SIGNALS:
@@ -30,4 +34,5 @@ def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, Result
             signal.signal(number, ask_to_stop)
         return await main(stop)
 
+    gc.freeze()  # The collector need not walk the imported modules again with every batch.
     return run(watched())

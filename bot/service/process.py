@@ -1,7 +1,6 @@
-"""What a long-running command needs around it: the log, thrift with memory, and errors in plain words."""
+"""What a long-running command needs around it: the log, and errors in plain words."""
 
 import asyncio
-import gc
 import logging
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -9,7 +8,6 @@ from typing import Any
 from bot.cli.errors import plainly
 from bot.loop import run_until_stopped
 from bot.reddit.errors import LoginError
-from bot.service import heap
 from bot.service.supervisor import RoleError
 from bot.web.server import ListenError
 from classifier.files import FileError
@@ -26,7 +24,5 @@ def run_service(main: Callable[[asyncio.Event], Coroutine[Any, Any, None]], log_
     # It logs each try at a lost broker, ten times a second. The queue reports that once.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
 
-    heap.share_among_threads()
-    gc.freeze()  # The collector need not walk the imported modules again with every batch.
     with plainly(DatabaseError, FileError, ListenError, LoginError, ModelError, RoleError, SettingsError):
         run_until_stopped(main)

@@ -1,4 +1,4 @@
-"""The chores of every process: erasing old text, freeing memory, and keeping gauges and heartbeats fresh."""
+"""The chores of every process: erasing old text, and keeping gauges and heartbeats fresh."""
 
 import asyncio
 import logging
@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import get_args
 
-from bot.service import heap
 from bot.service.supervisor import Role
 from bot.tasks import pause
 from classifier.verdict import LABELS
@@ -58,7 +57,6 @@ class Upkeep:
                 self._database, time.time() - self._settings.retention_hours * 3600
             ):
                 log.debug("Erased %d texts that were past their time", erased)
-            heap.return_free_room()
             await pause(stop, self._period)
 
     async def _keep_books(self, stop: asyncio.Event) -> None:
