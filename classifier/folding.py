@@ -46,17 +46,17 @@ class Words(NamedTuple):
 
 def split_words(text: str) -> Words:
     """Spellings are lower case, without diacritics, markup, stand-in letters or doubled letters."""
-    letters = _plain_letters(codes_of(f" {text} "))
+    letters = _plain_letters(_codes_of(f" {text} "))
     places = np.flatnonzero(letters != SILENT)
     letters = letters.take(places)
     in_word = letters != SPACE
     edges = places[1:].take(np.flatnonzero(in_word[1:] != in_word[:-1])) - 1
-    unmasked = codes_of(MASKED_WORD.sub(_unmask, _text_of(letters)))
+    unmasked = _codes_of(MASKED_WORD.sub(_unmask, _text_of(letters)))
     kept = (unmasked[1:] != unmasked[:-1]) | (unmasked[1:] <= ord("9"))
     return Words(_text_of(unmasked[1:].compress(kept)).split(), edges[0::2], edges[1::2])
 
 
-def codes_of(text: str) -> Codes:
+def _codes_of(text: str) -> Codes:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 

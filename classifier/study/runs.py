@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from operator import attrgetter
 from pathlib import Path
 
 import classifier
@@ -13,6 +14,8 @@ from classifier.study.fitting import Progress, fit
 from classifier.study.preprocessing import preprocess
 from classifier.study.recipes import Job, Settings
 from classifier.study.sides import Sides, texts
+
+_beside_text = attrgetter("label", "target", "unsure", "source_label", "thread", "style")
 
 
 @dataclass(frozen=True)
@@ -50,17 +53,7 @@ def run(job: Job, sides: Sides, progress: Progress) -> Run:
 def file_name(job: Job, sides: Sides) -> str:
     """Changes with the data, the split and the job, so that a stored run never stands in for another."""
     rows = [
-        [
-            (
-                preprocess(it.text, job.level),
-                it.label,
-                it.target,
-                it.unsure,
-                it.source_label,
-                it.thread + it.style,
-            )
-            for it in side
-        ]
+        [(preprocess(it.text, job.level), *_beside_text(it)) for it in side]
         for side in (sides.train, sides.validation, sides.test, sides.dropped)
     ]
     digest = hashlib.sha256(json.dumps([asdict(job), rows], sort_keys=True).encode())
