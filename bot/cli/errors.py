@@ -28,6 +28,8 @@ def plainly(*kinds: type[BaseException]) -> Iterator[None]:
     except BrokenPipeError:
         raise  # The reader left, as `head` does; Typer ends quietly.
     except kinds as error:
+        if isinstance(error, OSError) and error.filename:
+            fail(f"{error.filename}: {error.strerror}")
         fail(str(error))
 
 

@@ -22,6 +22,7 @@ from classifier.scanning import Origin, ScanError, Scanner
 from classifier.verdict import LABELS, Verdict
 
 CSV_HEADER = b"id,line,label,flagged,hate,offensive,neutral,target,words,model\r\n"
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
 class Format(StrEnum):
@@ -36,11 +37,16 @@ def command(
     form: Annotated[
         Format | None,
         typer.Option(
-            "--format", help="The output's format.", show_default="csv, or jsonl for an output so named"
+            "--format",
+            help="The output's format.",
+            show_default="jsonl if OUT ends in .jsonl or .json, else csv",
         ),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The file to write.", show_default="standard output")
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="OUT", help="The file to write.", show_default="standard output"
+        ),
     ] = None,
     column: Column = None,
     encoding: Encoding = "utf-8",
@@ -48,7 +54,7 @@ def command(
 ) -> None:
     """Judge every row of a file: one verdict a row, in order."""
     spare_input(file, output)
-    form = form or (Format.JSONL if output and output.suffix.lower() in (".jsonl", ".ndjson") else Format.CSV)
+    form = form or (Format.JSONL if output and output.suffix.lower() in JSON_SUFFIXES else Format.CSV)
     counts: Counter[str] = Counter()
 
     with plainly(FileError, OSError, ScanError), Scanner(load_classifier(model)) as scanner:

@@ -30,7 +30,11 @@ def command(
         ),
     ] = None,
     measure_on: Annotated[
-        list[Path] | None, typer.Option(help="Record the model's figures on this file. It is not trained on.")
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE",
+            help="Record the model's figures on this file. It is not trained on. May be repeated.",
+        ),
     ] = None,
     epochs: Annotated[int, typer.Option(min=1, help="Passes over the comments.")] = Recipe.epochs,
     seed: Annotated[
@@ -42,7 +46,7 @@ def command(
 ) -> None:
     """Train a model on labelled comments.
 
-    Rows whose split is dev, or else a tenth of the first file, are held back to calibrate and measure it.
+    Rows whose split is dev, or else a tenth, are held back to calibrate and measure it. Name your file first.
     """
 
     def read(*paths: Path) -> list[Example]:
@@ -73,7 +77,8 @@ def command(
 
     typer.echo(f"Model {bundle.id}, threshold {bundle.threshold}")
     for name, figures in {"held back": bundle.figures["held_back"], **measured}.items():
-        typer.echo(
-            f"{name}: " + ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in figures.items())
+        shown = (
+            f"{key.replace('_', ' ')} {'n/a' if value is None else value}" for key, value in figures.items()
         )
+        typer.echo(f"{name}: {', '.join(shown)}")
     typer.echo(f"To use it, set SARGAS_MODEL={output.resolve()}")

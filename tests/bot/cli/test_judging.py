@@ -57,6 +57,19 @@ def test_scan_keeps_order_and_ids_across_batches():
     assert found == [(str(number), number % 7 == 0) for number in range(3000)]
 
 
+@pytest.mark.parametrize("name", ["out.json", "out.ndjson", "OUT.JSONL"])
+def test_scan_writes_json_to_a_file_so_named(name):
+    Path("in.csv").write_text("id,text\na,labas\n")
+    sargas("scan", "in.csv", "-o", name)
+    assert json.loads(Path(name).read_text())["id"] == "a"
+
+
+def test_an_output_that_cannot_be_written_is_named_plainly():
+    Path("in.csv").write_text("text\nlabas\n")
+    result = sargas("scan", "in.csv", "-o", "no/out.csv")
+    assert (result.exit_code, result.stderr) == (1, "Error: no/out.csv: No such file or directory\n")
+
+
 def test_scan_reads_standard_input_and_writes_no_formula():
     command = [SARGAS, "scan", "-"]
     printed = subprocess.check_output(command, input=f"id;text\n=1+1;@{HATEFUL[2]}\n", encoding="utf-8")
@@ -114,7 +127,10 @@ def test_a_model_trained_on_a_yes_or_no_column_is_served():
     Path("mine.csv").write_text(
         "Komentaras;is_hate_speech\n" + "".join(f"{text};{hate}\n" for text, hate in rows)
     )
-    assert sargas("train", "mine.csv", "-o", "mine", "--epochs", "30").exit_code == 0
+    Path("calm.csv").write_text("text,label\nšiandien lyja,neutral\n")
+    trained = sargas("train", "mine.csv", "-o", "mine", "--epochs", "30", "--measure-on", "calm.csv")
+    assert trained.exit_code == 0
+    assert "calm.csv: rows 1, hate average precision n/a" in trained.stdout
     printed = sargas("check", "--model", "mine", "--json", HATEFUL[0], HARMLESS[0]).stdout
     hateful, harmless = map(json.loads, printed.splitlines())
     assert hateful["model"] == json.loads(Path("mine/model.json").read_text())["id"]
