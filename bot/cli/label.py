@@ -53,6 +53,9 @@ def command(
             fail(f"the answers are CSV, so end the name {output} with .csv")
         answers = Answers(output)
         waiting = answers.unanswered(rows)
+        if not waiting:
+            typer.echo(f"Nothing to label: each comment in {file} has a label, there or in {output}.")
+            return
         if uncertain_first:
             waiting = least_certain_first(waiting, load_classifier(model))
         given = ask(waiting, answers)
@@ -62,7 +65,7 @@ def command(
 def ask(rows: list[Row], answers: Answers) -> int:
     """Returns the number of answers that stand."""
     answered: list[bool] = []  # For each row that is behind us; False for a skipped one.
-    while rows:
+    while True:
         # The last answer can be taken back too, so the end waits for a key as well.
         row = rows[len(answered)] if len(answered) < len(rows) else None
         if row:

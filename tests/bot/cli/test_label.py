@@ -49,6 +49,12 @@ def test_each_key_is_an_answer_that_trains_directly():
     assert Path("in.csv").read_text() == COMMENTS
 
 
+def test_a_file_with_nothing_left_to_label_says_why():
+    Path("in.csv").write_text("text,label\nvienas,neutral\n")
+    said = "Nothing to label: each comment in in.csv has a label, there or in in-labelled.csv.\n"
+    assert label("").stdout == said
+
+
 def test_undo_goes_back_over_answers_and_skips_even_from_the_end():
     label("uhshhuuuunoq")
     assert saved() == [("vienas", "neutral"), ("du", "offensive")]
