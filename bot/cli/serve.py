@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.errors import plainly
+from bot.cli.errors import fail, plainly
 from bot.loop import run_until_stopped
 from bot.web.app import create_app
 from bot.web.server import ListenError, address, serve
@@ -34,5 +34,9 @@ def command(
             app = create_app(settings.model_copy(update={"http": http}), scorer, health=list, readiness=list)
             await serve(app, http.host, http.port, stop, started=lambda: typer.echo(greeting))
 
-    with plainly(SettingsError, ModelError, ListenError):
-        run_until_stopped(main)
+    with plainly(SettingsError, ModelError):
+        try:
+            run_until_stopped(main)
+        except ListenError as error:
+            # The options override the settings, so changing a setting might not help.
+            fail(str(error).replace("SARGAS_HTTP__HOST", "--host").replace("SARGAS_HTTP__PORT", "--port"))

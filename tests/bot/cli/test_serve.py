@@ -31,7 +31,7 @@ def test_a_taken_port_gives_one_line():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         run = subprocess.run([*SERVE, "--port", str(port)], capture_output=True, text=True, timeout=120)
-    line = f"Error: port {port} on 127.0.0.1 is taken by another program. Set SARGAS_HTTP__PORT to another.\n"
+    line = f"Error: port {port} on 127.0.0.1 is taken by another program. Set --port to another.\n"
     assert (run.returncode, run.stdout, run.stderr) == (1, "", line)
 
 
