@@ -14,7 +14,12 @@ COLOURS = {"hate": "red", "offensive": "yellow", "neutral": "green"}
 
 
 def command(
-    texts: Annotated[list[str], typer.Argument(help="The texts, each in quotes if it has spaces.")],
+    texts: Annotated[
+        list[str],
+        typer.Argument(
+            help="The texts, each in quotes if it has spaces. Put -- before one that starts with a dash."
+        ),
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
     model: Model = None,
 ) -> None:

@@ -36,18 +36,26 @@ def command(
         typer.Option(
             "--recipe",
             "-r",
+            metavar="NAME",
             help=f"{', '.join(RECIPES)}. May be repeated.",
             show_default=f"all but {ENCODER}",
         ),
     ] = None,
     level: Annotated[
         list[Level] | None,
-        typer.Option(help="The preprocessing. May be repeated.", show_default="each recipe's own"),
+        typer.Option(
+            metavar="NAME",
+            help=f"The preprocessing: {', '.join(Level)}. May be repeated.",
+            show_default="each recipe's own",
+        ),
     ] = None,
     tune: Annotated[bool, typer.Option("--tune", help="Run the grid searches and Hyperband.")] = False,
     encoder: Annotated[
         list[str] | None,
-        typer.Option(help="Also fine-tune this encoder: a Hugging Face name or a folder. May be repeated."),
+        typer.Option(
+            metavar="NAME",
+            help="Also fine-tune this encoder: a Hugging Face name or a folder. May be repeated.",
+        ),
     ] = None,
     encoder_epochs: Annotated[
         int, typer.Option(min=1, help="An encoder's passes over the comments.")

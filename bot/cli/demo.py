@@ -7,7 +7,10 @@ from config.settings import SettingsError, load_settings
 
 
 def command() -> None:
-    """Stream sample comments through the real pipeline, show the reports, and serve the web pages."""
+    """Stream sample comments through the real pipeline, show the reports, and serve the web pages.
+
+    It needs no account and keeps nothing. Set SARGAS_LANGUAGE=en for reports and pages in English.
+    """
     from bot.service.demo import demo
     from bot.service.process import run_service
 

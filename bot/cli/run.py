@@ -34,7 +34,11 @@ def command(
         ),
     ] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Judge and store, but write nothing to Reddit, now or later.")
+        bool,
+        typer.Option(
+            "--dry-run",
+            help="Judge and store, but write nothing to Reddit. What is judged now is never reported.",
+        ),
     ] = False,
     replay: Annotated[
         Path | None,
