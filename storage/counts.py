@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from itertools import accumulate
-from statistics import fmean
 from typing import Any, Literal
 
 from sqlalchemy import Table, select
@@ -147,4 +146,4 @@ async def _daily_volume(database: Database, subreddit: str) -> float:
         )
     known = await days(database, subreddit, now - WEEK, now)
     whole = [day.judged for start, day in known.items() if (started or now) <= start <= now - DAY]
-    return fmean(whole) if whole else max((day.judged for day in known.values()), default=0)
+    return sum(whole) / len(whole) if whole else max((day.judged for day in known.values()), default=0)

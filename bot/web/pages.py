@@ -1,8 +1,9 @@
-"""The page for trying a text, and the files that all pages share."""
+"""The page for trying a text, and what all pages share."""
 
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 from starlette.routing import Mount, Route
@@ -11,8 +12,12 @@ from starlette.staticfiles import StaticFiles
 from bot.web.limits import MAX_CHARACTERS
 from config.settings import Settings
 
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
 HERE = Path(__file__).parent
 
+LANGUAGES = ("lt", "en")
 WORDS = {
     "title": ("Patikrinkite tekstą", "Try a text"),
     "intro": (
@@ -59,21 +64,33 @@ def static_files() -> Mount:
     return Mount("/static", StaticFiles(directory=HERE / "static"))
 
 
-def home(settings: Settings, *, has_review: bool) -> Route:
-    templates = Environment(
-        loader=FileSystemLoader(HERE / "templates"), autoescape=True, undefined=StrictUndefined
+def templates_in(folder: Path) -> "Environment":
+    """Call it when a page is first asked for: a bot that nobody visits then does without Jinja's 2 MB."""
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    return Environment(
+        loader=FileSystemLoader(folder),
+        autoescape=True,
+        undefined=StrictUndefined,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    pages = {
-        language: templates.get_template("home.html").render(
+
+
+def home(settings: Settings, *, has_review: bool) -> Route:
+    @cache
+    def render(language: str) -> str:
+        template = templates_in(HERE / "templates").get_template("home.html")
+        return template.render(
             language=language,
-            words={name: pair[column] for name, pair in WORDS.items()},
+            words={name: pair[LANGUAGES.index(language)] for name, pair in WORDS.items()},
             needs_key=bool(settings.http.api_keys),
             has_review=has_review,
         )
-        for column, language in enumerate(("lt", "en"))
-    }
 
     async def page(request: Request) -> HTMLResponse:
-        return HTMLResponse(pages.get(request.query_params.get("lang", ""), pages[settings.language]))
+        wish = request.query_params.get("lang")
+        return HTMLResponse(render(wish if wish in LANGUAGES else settings.language))
 
     return Route("/", page)

@@ -1,10 +1,9 @@
 """How often moderators agreed, and how far that figure can be trusted."""
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
 
-Z = NormalDist().inv_cdf(0.975)
+Z = 1.959963984540054  # 95% of a normal distribution lies within so many standard deviations.
 
 
 class Precision(NamedTuple):

@@ -4,11 +4,9 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from urllib.parse import quote
-
-from filelock import FileLock
 
 from config.settings import Settings, SettingsError
 
@@ -62,7 +60,9 @@ def _token_file(settings: Settings) -> Iterator[Path]:
         ) from None
 
 
-def _lock(path: Path) -> FileLock:
+def _lock(path: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock  # Most starts find the token made.
+
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     return FileLock(path.with_suffix(".lock"))
 

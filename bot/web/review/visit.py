@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 from urllib.parse import urlencode, urlsplit
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import BaseModel, Field, ValidationError
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from bot.reddit.messages import link
+from bot.web.pages import templates_in
 from bot.web.review import session
 from bot.web.review.highlight import excerpt, pieces
 from bot.web.review.precision import precision
@@ -22,18 +23,10 @@ from config.settings import Settings
 from storage.database import Database
 from storage.tuning import Tuning
 
-LANGUAGE_COOKIE = "sargas_language"
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
-TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    auto_reload=False,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-TEMPLATES.globals.update(excerpt=excerpt, pieces=pieces, precision=precision, reddit_link=link)
-TEMPLATES.filters["utc"] = lambda moment, form: datetime.fromtimestamp(moment, UTC).strftime(form)
+LANGUAGE_COOKIE = "sargas_language"
 
 Model = TypeVar("Model", bound=BaseModel)
 RowId = Annotated[int, Field(ge=0, lt=2**63)]
@@ -85,7 +78,7 @@ class Visit:
         return self.root + path + (f"?{given}" if given else "")
 
     def page(self, template: str, status: int = 200, **values: object) -> Response:
-        html = TEMPLATES.get_template(template).render(visit=self, say=self.say, **values)
+        html = _templates().get_template(template).render(visit=self, say=self.say, **values)
         return HTMLResponse(html, status)
 
     def go_to(self, path: str, **query: object) -> Response:
@@ -103,3 +96,11 @@ class Visit:
         )
         # Lax, since moderators arrive by the link in a modmail.
         response.set_cookie(name, value, max_age, secure=secure, httponly=True, samesite="lax")
+
+
+@cache
+def _templates() -> "Environment":
+    templates = templates_in(Path(__file__).with_name("templates"))
+    templates.globals.update(excerpt=excerpt, pieces=pieces, precision=precision, reddit_link=link)
+    templates.filters["utc"] = lambda moment, form: datetime.fromtimestamp(moment, UTC).strftime(form)
+    return templates
