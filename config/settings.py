@@ -77,6 +77,12 @@ def _broker_address(value: str) -> str:
     return value
 
 
+def _topic_name(value: str) -> str:
+    if not re.fullmatch(r"[a-zA-Z0-9._-]{1,249}", value):
+        raise ValueError("give up to 249 English letters, digits, dots, hyphens and underscores")
+    return value
+
+
 def _database_url(value: SecretStr) -> SecretStr:
     if not re.match(
         r"(postgres(ql)?(\+asyncpg)?://|sqlite(\+aiosqlite)?:///(?!:memory:).)", value.get_secret_value()
@@ -135,7 +141,7 @@ class RedditSettings(Group):
 
 class KafkaSettings(Group):
     servers: CommaList[Annotated[str, AfterValidator(_broker_address)]] = []
-    topic: str = Field(default="sargas.comments", pattern=r"^[a-zA-Z0-9._-]{1,249}$")
+    topic: Annotated[str, AfterValidator(_topic_name)] = "sargas.comments"
     group: str = "sargas"
     partitions: int = Field(default=6, ge=1, le=1000)
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"

@@ -83,6 +83,7 @@ def test_a_misspelt_name_gets_the_right_one(monkeypatch, typed, meant, in_file):
         ("REDDIT__SUBREDDITS", "two words"),
         ("REDDIT__SUBREDDITS", ",,"),
         ("KAFKA__SERVERS", "PLAINTEXT://broker:9092"),
+        ("KAFKA__TOPIC", "two words"),
         ("KAFKA__CA_FILE", "absent.pem"),
         ("DATABASE_URL", "mysql://user:hunter2@host/name"),
         ("DATABASE_URL", "sqlite:///:memory:"),
