@@ -11,8 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 SCHEMA_VERSION = 1
 PLACEHOLDERS = frozenset({"[deleted]", "[removed]", "[ Removed by Reddit ]"})
 
-# PostgreSQL stores no NUL, and nothing encodes half of a surrogate pair.
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Not `\w`, whose every Unicode letter, 64 times over, would cost each process megabytes.
 Name = Annotated[str, Field(pattern=r"^[0-9A-Za-z_-]{1,64}$")]
@@ -21,7 +20,11 @@ Moment = Annotated[float, Field(ge=0, lt=1e11)]
 
 def storable(text: str) -> str:
     """Replace what cannot be stored, one character for one, so that spans keep their places."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    try:
+        text.encode()  # Several times quicker than the search.
+    except UnicodeEncodeError:
+        text = _SURROGATE.sub("\ufffd", text)
+    return text.replace("\x00", "\ufffd")  # PostgreSQL stores no NUL.
 
 
 @dataclass(slots=True, kw_only=True)
@@ -61,7 +64,7 @@ class ForeignRecordError(Exception):
     """A queue record is not a comment of ours. The message does not quote it."""
 
 
-class _Envelope(BaseModel):
+class _Envelope(BaseModel, defer_build=True):  # Only a consumer on Kafka needs it built.
     version: Literal[1]
     comment: Comment
 
