@@ -114,4 +114,5 @@ async def _apply(
         changes.append({"key": row["id"], "upheld": upheld, "shelf": shelf})
     if changes:
         await connection.execute(update(verdicts).where(verdicts.c.id == bindparam("key")), changes)
+    await search.forget(connection, list(newly_shelved))  # One may have been on a shelf before.
     await search.index(connection, newly_shelved)

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, select, update
 
+from storage import search
 from storage.database import Database
 from storage.statements import chunks
-from storage.tables import PERSONAL, dead_letters, holds_text, search_terms, verdicts
+from storage.tables import PERSONAL, dead_letters, holds_text, verdicts
 
 ROWS_AT_A_TIME = 1000
 
@@ -60,5 +61,5 @@ async def _erase_where(database: Database, condition: ColumnElement[bool]) -> in
             await connection.execute(
                 update(verdicts).where(verdicts.c.id.in_(ids)).values(dict.fromkeys(PERSONAL))
             )
-            await connection.execute(delete(search_terms).where(search_terms.c.verdict_id.in_(ids)))
+            await search.forget(connection, ids)
         erased += len(ids)

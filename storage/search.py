@@ -3,9 +3,10 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import Stemmer
+from sqlalchemy import delete
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.statements import insert_many
@@ -14,7 +15,7 @@ from storage.tables import search_terms
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"\w{2,}")
 _SOFTENED = re.compile("(?:c|dz)(?=i[aou])")  # vokiečiai is a form of vokietis, and gaidžiai of gaidys
-_stemmer = Stemmer.Stemmer("lithuanian")
+_stemmer = Stemmer.Stemmer("lithuanian", maxCacheSize=0)  # Its cache is slower than stemming anew.
 
 
 def terms(text: str) -> set[str]:
@@ -28,6 +29,11 @@ def terms(text: str) -> set[str]:
 
 
 async def index(connection: AsyncConnection, texts: Mapping[int, str]) -> None:
-    """Make these texts, given by their verdict's id, findable."""
+    """Make these texts findable. They are given by their verdict's id, and must not be in the index yet."""
     rows = [{"term": term, "verdict_id": key} for key, text in texts.items() for term in terms(text)]
-    await insert_many(connection, search_terms, rows, "ON CONFLICT DO NOTHING")
+    await insert_many(connection, search_terms, rows)
+
+
+async def forget(connection: AsyncConnection, verdict_ids: Collection[int]) -> None:
+    if verdict_ids:
+        await connection.execute(delete(search_terms).where(search_terms.c.verdict_id.in_(verdict_ids)))

@@ -63,6 +63,14 @@ async def test_undo_brings_back_the_decision_before(database):
         assert await totals(database) == Totals(judged=1)
 
 
+async def test_a_text_that_comes_back_to_a_shelf_is_indexed_once(database):
+    await store_comments(database, [comment("Vienas du", fullname="t1_a")], hate=0.1)
+    for later, decide in enumerate((removal, approval, removal)):
+        await feedback.record(database, [decide("t1_a", NOW + later)])
+    assert await standing(database) == [(True, "missed")]
+    assert len(await rows_of(database, tables.search_terms)) == 2
+
+
 async def test_a_decision_is_about_the_text_as_it_then_stood(database):
     await store_comments(database, [comment(fullname="t1_a")], hate=0.1)
     await feedback.record(database, [approval("t1_a", NOW), removal("t1_a", NOW + 20)])
