@@ -80,5 +80,6 @@ def _make_private(path: Path) -> None:
 
 
 def _configure(connection: Any, _: object) -> None:
-    for pragma in ("foreign_keys=ON", "secure_delete=ON"):
+    # Without `temp_store`, an INSERT of many rows copies each page that it changes to a temporary file.
+    for pragma in ("foreign_keys=ON", "secure_delete=ON", "temp_store=MEMORY"):
         connection.execute(f"PRAGMA {pragma}")
