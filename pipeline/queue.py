@@ -44,7 +44,7 @@ class Queue(Protocol):
 class MemoryQueue:
     """For one process with one consumer. After a crash, the watcher reads again what was in it."""
 
-    def __init__(self, capacity: int = 4000) -> None:
+    def __init__(self, capacity: int = 4096) -> None:
         self._capacity = capacity
         self._comments: deque[Comment] = deque()
         self._taken = 0

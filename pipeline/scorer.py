@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Self
 
-from classifier.model import Classifier
+from classifier.model import BATCH_CHARACTERS, BATCH_TEXTS, Classifier
 from classifier.verdict import Verdict
 
 # The size of one call to the model, in characters. A text is never cut, so a long one fills a call.
-TURN = 40_000
+# The model is quickest when each call is one whole batch of its own.
+TURN = BATCH_CHARACTERS
 # The stream's turn while people are asking: none of them waits behind more than this.
 SHORT_TURN = 4_000
 SHORT_TURNS_FOR_SECONDS = 1.0
@@ -76,14 +77,14 @@ class Scorer:
     async def _take_turn(self, line: deque[_Job], room: int) -> None:
         texts: list[str] = []
         shares: list[tuple[_Job, slice]] = []
-        while line and room > 0:
+        while line and room > 0 and len(texts) < BATCH_TEXTS:
             job, start = line.popleft(), len(texts)
             if job.answer.done():  # The caller left.
                 continue
             for position in range(len(job.verdicts), len(job.texts)):
                 texts.append(job.texts[position])
                 room -= len(texts[-1]) + COST_OF_A_TEXT
-                if room <= 0:
+                if room <= 0 or len(texts) == BATCH_TEXTS:
                     break
             shares.append((job, slice(start, len(texts))))
         if not texts:

@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from classifier.model import BATCH_TEXTS
 from pipeline.scorer import TURN, Scorer
 from tests.support.waiting import eventually
 
@@ -33,6 +34,12 @@ async def test_concurrent_checks_share_a_batch_and_get_their_own_verdicts(scorer
     asked = [[f"{n}a", f"{n}b"] for n in range(20)] + [[]]
     assert await asyncio.gather(*map(scorer.check, asked)) == asked
     assert len(scorer.classifier.calls) == 1
+
+
+async def test_short_texts_reach_the_model_in_whole_batches(scorer):
+    asked = [[f"{job} {n}" for n in range(BATCH_TEXTS + 1)] for job in range(2)]
+    assert await asyncio.gather(*map(scorer.judge, asked)) == asked
+    assert [len(call) for call in scorer.classifier.calls] == [BATCH_TEXTS, BATCH_TEXTS, 2]
 
 
 @pytest.mark.parametrize("line", ["judge", "check"])
