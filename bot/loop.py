@@ -35,4 +35,5 @@ def run_until_stopped(main: Callable[[asyncio.Event], Coroutine[Any, Any, Result
         return await main(stop)
 
     gc.freeze()  # The collector need not walk the imported modules again with every batch.
+    gc.set_threshold(10_000)  # Nor need it walk a batch, which is freed without it.
     return run(watched())
