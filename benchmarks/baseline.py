@@ -33,7 +33,8 @@ def main(folder: Path) -> None:
     taught, dev = split(read_examples([folder / "portals.csv", DATA / "written.csv"]), [*reddit, *suite])
     hate, abuse = fitted(taught), fitted(abuse_as_hate(taught))
     to_choose_on = [it for it in reddit if it.split == "train"]
-    threshold = choose_threshold(hate(texts(to_choose_on)).astype(np.float32)[:, None], to_choose_on)
+    of_hate, of_abuse = (score(texts(to_choose_on)).astype(np.float32) for score in (hate, abuse))
+    threshold = choose_threshold(of_hate, of_abuse, to_choose_on)
     print(f"threshold {threshold}")
 
     reddit_dev = [it for it in reddit if it.split == "dev"]

@@ -9,6 +9,7 @@ from classifier.verdict import LABELS, TARGETS, Label, Target
 
 LABEL_COLUMNS = ("label", "is_hate_speech", "is_hate", "hate_speech", "hate")
 THREAD_COLUMNS = ("submission_id", "link_id", "thread")
+MEMBERS = ("1", "2")  # The networks that a model is made of.
 YES = ("1", "1.0", "1,0", "true", "yes", "taip")
 NO = ("0", "0.0", "0,0", "false", "no", "ne")
 LABEL_SPELLINGS: dict[str, Label] = {
@@ -28,6 +29,7 @@ class Example:
     source_label: bool | None = None  # A second, broader opinion on whether the text is abusive.
     source: str = ""  # The name of its file.
     style: str = ""
+    taught_to: str = ""  # One of the members, or else all.
     split: str = ""
     thread: str = ""
     kind: str = ""
@@ -61,6 +63,11 @@ def read_examples(
     return examples
 
 
+def has_both_sides(examples: Iterable[Example]) -> bool:
+    """Whether there are both hateful and other comments to learn from."""
+    return len({example.label == "hate" for example in examples}) == 2
+
+
 def _example(path: Path, row: Row, labels: str) -> Example:
     label, target, source_label = _cell(row, labels), _cell(row, "target"), _cell(row, "source_label")
     if label not in LABEL_SPELLINGS:
@@ -68,6 +75,11 @@ def _example(path: Path, row: Row, labels: str) -> Example:
     is_hate = LABEL_SPELLINGS[label] == "hate"
     if is_hate and target and target not in TARGETS:
         raise FileError(f"{path}: line {row.line}: the target {target[:40]!r} is not {', '.join(TARGETS)}")
+    taught_to = _cell(row, "taught_to").replace(",", ".").removesuffix(".0")
+    if taught_to and taught_to not in MEMBERS:
+        raise FileError(
+            f"{path}: line {row.line}: taught_to {taught_to[:40]!r} is not {' or '.join(MEMBERS)}"
+        )
     return Example(
         text=row.text,
         label=LABEL_SPELLINGS[label],
@@ -76,6 +88,7 @@ def _example(path: Path, row: Row, labels: str) -> Example:
         source_label=source_label in YES if source_label else None,
         source=path.name,
         style=_cell(row, "style"),
+        taught_to=taught_to,
         split=_cell(row, "split"),
         thread=next(filter(None, (_cell(row, name) for name in THREAD_COLUMNS)), ""),
         kind=_cell(row, "kind"),

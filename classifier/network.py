@@ -20,6 +20,7 @@ WORDS_PER_RUN = 1024
 WORDS_PER_LOOKUP = 256
 MOST_PADDING = 150  # Past this many words of it, one more run is cheaper.
 NEVER_THE_MAXIMUM = -1e4
+SHORT, FULL = 8, 16  # Lengths in words.
 
 
 class Page(NamedTuple):
@@ -67,6 +68,7 @@ class Network:
         scores = np.zeros((len(lengths), len(LABELS)), np.float32)
         scores[:, LABELS.index("neutral")] = 1
         targets = np.zeros((len(lengths), len(TARGETS)), np.float32)
+        allowance = allowance_for_brevity(lengths)
         evidence: dict[int, Floats] = {}
         for run in _runs(lengths):
             steps = np.arange(lengths[run[0]])[:, None]
@@ -77,6 +79,7 @@ class Network:
             pooled = np.concatenate([*states.max(0), vectors.max(0)], 1)
             # A matrix product would round a row differently in a batch of another size.
             logits = np.einsum("bf,kf->bk", pooled, self._kernel) + self._bias
+            logits[:, LABELS.index("hate")] += allowance[run]
             scores[run], targets[run] = _softmax(logits[:, : len(LABELS)]), logits[:, len(LABELS) :]
             if len(wary := np.flatnonzero(scores[run, LABELS.index("neutral")] <= self._calm)):
                 features = np.concatenate([*states.take(wary, 2).swapaxes(0, 1), vectors.take(wary, 1)], 2)
@@ -100,6 +103,11 @@ class Network:
             slots = rows.take(some, 1)
             vectors[some] = self._table.take(slots[slots.any(1)], 0).sum(0, np.int16)
         return vectors
+
+
+def allowance_for_brevity(lengths: Indices) -> Floats:
+    """What is added to the logit of hate. A maximum over few words is lower, which hides blunt one-liners."""
+    return np.log(FULL / lengths.clip(SHORT, FULL), dtype=np.float32) / 2
 
 
 def _runs(lengths: Indices) -> Iterator[Places]:

@@ -1,6 +1,6 @@
 """Finds where words end in letters that were typed without breaks.
 
-`common_words.txt` lists the folded words that `data/written.csv` has three times or more, commonest first.
+`common_words.txt` lists the folded words that are common in `data/written.csv`, commonest first.
 """
 
 import math

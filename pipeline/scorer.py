@@ -11,7 +11,7 @@ from classifier.model import BATCH_CHARACTERS, BATCH_TEXTS, Classifier
 from classifier.verdict import Verdict
 
 # The size of one call to the model, in characters. A text is never cut, so a long one fills a call.
-# The model is quickest when each call is one whole batch of its own.
+# A call also ends at BATCH_TEXTS, since the model is quickest when each is one whole batch of its own.
 TURN = BATCH_CHARACTERS
 # The stream's turn while people are asking: none of them waits behind more than this.
 SHORT_TURN = 4_000

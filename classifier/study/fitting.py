@@ -13,8 +13,7 @@ from classifier.study import StudyError
 from classifier.study.preprocessing import Level, preprocess
 from classifier.study.recipes import Job, Settings
 from classifier.study.sides import Sides, texts
-
-Progress = Callable[[int, int], None]  # Called with the steps done and the steps in all.
+from classifier.training.recipe import Progress
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ from pathlib import Path
 
 import classifier
 from classifier.bundle import MANIFEST, SHIPPED
-from classifier.study.fitting import Progress, fit
+from classifier.study.fitting import fit
 from classifier.study.preprocessing import preprocess
 from classifier.study.recipes import Job, Settings
 from classifier.study.sides import Sides, texts
+from classifier.training.recipe import Progress
 
-_beside_text = attrgetter("label", "target", "unsure", "source_label", "thread", "style")
+_beside_text = attrgetter("label", "target", "unsure", "source_label", "thread", "style", "taught_to")
 
 
 @dataclass(frozen=True)

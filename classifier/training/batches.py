@@ -67,11 +67,11 @@ class Batches:
         lengths = np.array(list(map(len, self._texts)))
         chosen = np.resize(self._random.permutation(len(lengths)), len(self) * self._recipe.batch)
         by_length = chosen[np.argsort(lengths[chosen] * self._random.uniform(0.8, 1.2, len(chosen)))]
-        for members in self._random.permutation(by_length.reshape(len(self), -1)):
-            longest = next(length for length in BATCH_LENGTHS if length >= lengths[members].max())
-            mask = np.arange(longest) < lengths[members, None]
-            lookup = self._lookup(np.concatenate([self._texts[member] for member in members]), mask)
-            yield Batch(lookup, mask, Answers(*(column[members] for column in self._answers)))
+        for batch in self._random.permutation(by_length.reshape(len(self), -1)):
+            longest = next(length for length in BATCH_LENGTHS if length >= lengths[batch].max())
+            mask = np.arange(longest) < lengths[batch, None]
+            lookup = self._lookup(np.concatenate([self._texts[at] for at in batch]), mask)
+            yield Batch(lookup, mask, Answers(*(column[batch] for column in self._answers)))
 
     def _lookup(self, columns: Indices, mask: NDArray[np.bool_]) -> Lookup:
         rows = self._rows[columns]

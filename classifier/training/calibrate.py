@@ -9,11 +9,11 @@ from sklearn.linear_model import LogisticRegression
 
 from classifier.examples import Example
 from classifier.network import Floats
-from classifier.passages import NEAR_MISS
+from classifier.passages import SECOND_LOOK
 from classifier.training.export import Calibration
 from classifier.verdict import LABELS
 
-WANTED_PRECISION = 0.86  # Four in five, with some to spare for comments unlike these.
+WANTED_PRECISION = 0.83  # Four in five, with some to spare for comments unlike these.
 LOWEST_THRESHOLD = 0.5  # Below it, a flag would be likelier wrong than right.
 FEWEST_ABUSIVE = 10
 CAUTIOUS_THRESHOLD = 0.9
@@ -32,21 +32,20 @@ def calibrate(scores: Floats, examples: Sequence[Example]) -> Calibration:
     return Calibration(float(np.exp(best[0])), best[1:].astype(np.float32))
 
 
-def choose_threshold(scores: Floats, examples: Sequence[Example]) -> float:
+def choose_threshold(hate: Floats, abuse: Floats, examples: Sequence[Example]) -> float:
     """The lowest hate score from which the wanted share of flags is expected to be abusive.
 
-    The share is read off a curve fitted to all the high scores. Counted among a few dozen flags, it would
-    jump about with every single mistake.
+    Counted among a few dozen flags, that share would jump about with every single mistake. So it is read off
+    a curve from the abuse score to the truth, fitted to every comment with a hint of hate.
     """
-    high = np.flatnonzero(scores[:, 0] >= NEAR_MISS)
-    high = high[np.argsort(-scores[high, 0])]
-    hate = scores[high, 0].astype(float)
+    high = np.flatnonzero(hate >= SECOND_LOOK)
+    high = high[np.argsort(-hate[high])]
     abusive = np.array([examples[at].label != "neutral" for at in high.tolist()])
     if abusive.sum() < FEWEST_ABUSIVE:
         return CAUTIOUS_THRESHOLD
     if abusive.all():
         return LOWEST_THRESHOLD
-    odds = logit(hate.clip(max=0.9999))[:, None]
+    odds = logit(abuse[high].astype(float).clip(0.0001, 0.9999))[:, None]
     chances = LogisticRegression(C=10).fit(odds, abusive).predict_proba(odds)[:, 1]
-    good = hate[np.cumsum(chances) / np.arange(1, len(hate) + 1) >= WANTED_PRECISION]
+    good = hate[high][np.cumsum(chances) / np.arange(1, len(high) + 1) >= WANTED_PRECISION]
     return max(round(float(good.min()), 3), LOWEST_THRESHOLD) if len(good) else CAUTIOUS_THRESHOLD

@@ -15,8 +15,6 @@ from classifier.verdict import LABELS, TARGETS
 
 AVERAGE_EVERY = 50
 
-Progress = Callable[[int, int], None]  # Called with the steps done and the steps in all.
-
 
 @dataclass(frozen=True)
 class Trained:
@@ -43,7 +41,7 @@ def build_network(recipe: Recipe) -> keras.Model:
     )
 
 
-def fit(batches: Batches, recipe: Recipe, progress: Progress) -> Trained:
+def fit(batches: Batches, recipe: Recipe, after_step: Callable[[], None]) -> Trained:
     keras.utils.set_random_seed(recipe.seed)
     table = Table(recipe)
     learner = _Learner(recipe, batches.sources, batches.styles)
@@ -58,7 +56,7 @@ def fit(batches: Batches, recipe: Recipe, progress: Progress) -> Trained:
         if step in snapshots:
             for total, weight in zip(sums, weights, strict=True):
                 total += weight.numpy()
-        progress(step, steps)
+        after_step()
 
     for total, weight in zip(sums, weights, strict=True):
         weight.assign(total / len(snapshots))

@@ -8,18 +8,17 @@ import numpy as np
 
 from classifier.bundle import Bundle, ModelError
 from classifier.evaluation import headline
-from classifier.examples import Example
+from classifier.examples import Example, has_both_sides
 from classifier.features import Encoder
 from classifier.lexicon import built_in_lexicon
 from classifier.model import Classifier
 from classifier.network import Floats
 from classifier.splits import HELD_BACK, NEVER_USED, set_aside, without
 from classifier.text import words
-from classifier.training.batches import Batches
 from classifier.training.calibrate import calibrate, choose_threshold
 from classifier.training.export import Calibration, export
-from classifier.training.lstm import Progress, fit
-from classifier.training.recipe import Recipe
+from classifier.training.members import fit_members
+from classifier.training.recipe import Progress, Recipe
 
 FEWEST_EXAMPLES = 20
 
@@ -38,14 +37,15 @@ def train(
     """
     taught, held_back = split(examples, unseen=[*threshold_examples, *unseen])
     lexicon = built_in_lexicon()
-    trained = fit(Batches(taught, Encoder(lexicon, recipe.table_rows), recipe), recipe, progress)
+    trained = fit_members(taught, Encoder(lexicon, recipe.table_rows), recipe, progress)
 
     def bundled(calibration: Calibration) -> Bundle:
         return Bundle(*export(trained, calibration), lexicon.source, threshold=1.0, figures={})
 
     bundle = bundled(calibrate(_scores(bundled(Calibration()), held_back), held_back))
     chosen_on = threshold_examples or held_back
-    bundle = replace(bundle, threshold=choose_threshold(_scores(bundle, chosen_on), chosen_on))
+    hate, _, neutral = _scores(bundle, chosen_on).T
+    bundle = replace(bundle, threshold=choose_threshold(hate, 1 - neutral, chosen_on))
     figures = {
         "recipe": asdict(recipe),
         "trained_on": dict(Counter(example.source for example in taught)),
@@ -65,7 +65,7 @@ def split(examples: Sequence[Example], unseen: Sequence[Example] = ()) -> tuple[
     if len(held_back) < min(FEWEST_EXAMPLES, len(usable) / 50):
         held_back += set_aside(_most_real(usable), 0.1)
     taught = without(usable, [*held_back, *unseen])
-    if len({example.label == "hate" for example in taught}) < 2:
+    if not has_both_sides(taught):
         raise ModelError("training needs both hateful and other comments, beyond those held back to measure")
     return taught, held_back
 

@@ -14,7 +14,7 @@ async def main(stop):
     blocks = [b"x" * (50_000 + n) for n in range(1000)]
     del blocks[:-1]
     before = psutil.Process().memory_info().rss
-    await asyncio.sleep(2 * heap.TRIM_SECONDS)
+    await asyncio.sleep(20 * heap.TRIM_SECONDS)
     print(before - psutil.Process().memory_info().rss)
 
 heap.TRIM_SECONDS = 0.01

@@ -122,6 +122,7 @@ def test_labels_in_words_or_as_one_yes_or_no_column():
     [
         ("text,label\na,hate\nb,2\n", "line 3: '2' is not"),
         ("text,label,target\na,hate,cats\n", "line 2: the target"),
+        ("text,label,taught_to\na,hate,3\n", "line 2: taught_to '3' is not 1 or 2"),
         ("text\na\n", "--label-column"),
     ],
 )

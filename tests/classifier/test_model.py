@@ -18,6 +18,7 @@ from classifier.bundle import NETWORK, SHIPPED, read_bundle
 from classifier.evaluation import headline
 from classifier.examples import read_examples
 from classifier.model import Classifier
+from classifier.passages import NEAR_MISS
 from classifier.text import locate, words
 from tests.samples import HARMLESS, HATEFUL
 from tests.support.shared import ROOT, shared_file
@@ -101,6 +102,11 @@ def test_disguised_hate_stays_flagged(classifier, flagged, disguise):
     assert sum(verdict.flagged for verdict in verdicts) >= 0.9 * len(flagged) > 0
 
 
+@pytest.mark.parametrize("text", ["Klaipėdos žydai", "Aha, čigonai.", "Nebent musulmonai", "Gėjai, manau"])
+def test_a_bare_mention_of_a_group_is_likelier_harmless_than_hate(classifier, text):
+    assert classifier.judge([text])[0].scores.hate < 0.5
+
+
 def test_quotes_and_links_are_not_the_authors(classifier):
     link = "https://example.org/" + HATEFUL[0].replace(" ", "-")
     alone, *others = classifier.judge(
@@ -120,8 +126,8 @@ def long_harmless_texts(classifier, examples, count):
 
 def test_length_alone_raises_no_flag(classifier, examples):
     verdicts = classifier.judge(long_harmless_texts(classifier, examples, 400))
-    # Each holds dozens of comments, so this is under one false alarm in 1,000 of those.
-    assert sum(verdict.flagged for verdict in verdicts) <= 12
+    # Each holds dozens of comments, so this is well under one false alarm in 1,000 of those.
+    assert sum(verdict.flagged for verdict in verdicts) <= 8
 
 
 @pytest.mark.parametrize(
@@ -189,7 +195,6 @@ def test_any_text_gets_a_sound_verdict(classifier, text):
         "\ud800",
         "🙂",
         "a" * 40_000,
-        "ab" * 20_000,
         "xa" * 20,
         "ha" * 20,
         "a " * 20_000,
@@ -199,6 +204,16 @@ def test_any_text_gets_a_sound_verdict(classifier, text):
 )
 def test_odd_texts_are_neutral(classifier, text):
     assert classifier.judge([text])[0].label == "neutral"
+
+
+def test_one_enormous_word_is_no_near_miss(classifier):
+    assert classifier.judge(["ab" * 20_000])[0].scores.hate < NEAR_MISS
+
+
+def test_an_unknown_word_is_seldom_taken_for_an_insult(classifier):
+    shuffle = random.Random(0)
+    texts = ["".join(shuffle.choices("abcdefgijklmnoprstuvz", k=shuffle.randint(4, 14))) for _ in range(1000)]
+    assert sum(verdict.label != "neutral" for verdict in classifier.judge(texts)) <= 50
 
 
 def test_flags_are_explained_at_any_threshold(suite):

@@ -16,9 +16,10 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import SVC
 
 from classifier.examples import Example
-from classifier.study.fitting import Fitted, Progress
+from classifier.study.fitting import Fitted
 from classifier.study.recipes import Job, Settings
 from classifier.study.sides import Sides, divide, texts, truth
+from classifier.training.recipe import Progress
 
 FOLDS = 3
 # The level alone decides what a word is, so the vectorisers only split at spaces.

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from sklearn.metrics import log_loss
 
 from classifier.study import StudyError
-from classifier.study.fitting import Fitted, Progress
+from classifier.study.fitting import Fitted
 from classifier.study.recipes import Job, Settings
 from classifier.study.sides import Sides, texts, truth
+from classifier.training.recipe import Progress
 
 WARM_UP = 0.1  # The share of the steps over which the learning rate rises.
 

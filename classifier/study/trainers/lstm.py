@@ -9,9 +9,10 @@ import keras
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.study.fitting import Fitted, Progress
+from classifier.study.fitting import Fitted
 from classifier.study.recipes import Job, Settings
 from classifier.study.sides import Sides, texts, truth
+from classifier.training.recipe import Progress
 
 UNKNOWN = 1  # 0 is padding.
 SCORING_BATCH = 256

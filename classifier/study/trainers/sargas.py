@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from classifier.study.fitting import Fitted, Progress
+from classifier.study.fitting import Fitted
 from classifier.study.recipes import Job
 from classifier.study.sides import Sides
 from classifier.study.trainers.shipped import as_fitted
-from classifier.training.recipe import Recipe
+from classifier.training.recipe import Progress, Recipe
 from classifier.training.train import train
 
 

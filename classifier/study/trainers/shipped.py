@@ -2,9 +2,10 @@
 
 from classifier.bundle import SHIPPED, Bundle, read_bundle
 from classifier.model import Classifier
-from classifier.study.fitting import Fitted, Progress
+from classifier.study.fitting import Fitted
 from classifier.study.recipes import Job
 from classifier.study.sides import Sides
+from classifier.training.recipe import Progress
 
 
 def fit(job: Job, sides: Sides, progress: Progress) -> Fitted:

@@ -10,12 +10,13 @@ from classifier.examples import Example, read_examples
 from classifier.features import Encoder
 from classifier.lexicon import built_in_lexicon
 from classifier.model import Classifier
-from classifier.network import Network
+from classifier.network import Network, allowance_for_brevity
 from classifier.text import words
 from classifier.training.batches import Batches
 from classifier.training.calibrate import CAUTIOUS_THRESHOLD, calibrate, choose_threshold
 from classifier.training.export import Calibration, export
 from classifier.training.lstm import Trained, build_network, fit
+from classifier.training.members import join, lessons
 from classifier.training.recipe import Recipe
 from classifier.training.train import split, train
 from classifier.verdict import LABELS
@@ -37,7 +38,45 @@ def test_the_export_scores_as_keras_does_padding_included():
     served = Network(Bundle(*export(Trained(table, network), Calibration()), lexicon.source, 1, {}), calm=0)
     edges = np.cumsum([0, *(len(text) + 1 for text in texts)])
     reading = served.read(served.look_up("\n".join(texts)), np.array(list(pairwise(edges))))
-    assert reading.scores == pytest.approx(softmax(network([vectors, mask])["label"], 1), abs=0.02)
+    logits = np.array(network([vectors, mask])["label"])
+    logits[:, 0] += allowance_for_brevity(mask.sum(1))
+    assert reading.scores == pytest.approx(softmax(logits, 1), abs=0.02)
+
+
+def test_brevity_raises_the_odds_of_hate_by_two_fifths_at_most():
+    odds = np.exp(allowance_for_brevity(np.array([0, 8, 9, 16, 500])))
+    assert odds == pytest.approx([1.414, 1.414, 1.333, 1, 1], abs=0.001)
+
+
+def test_the_joined_network_gives_the_mean_of_its_members():
+    random = np.random.default_rng(0)
+    members = [Trained(np.full((4, SMALL.width), at), build_network(SMALL)) for at in range(2)]
+    for member in members:
+        member.network.set_weights([random.normal(0, 0.3, it.shape) for it in member.network.weights])
+    vectors = random.normal(size=(2, 5, 9, SMALL.width)).astype(np.float32)
+    mask = np.arange(9) < random.integers(1, 10, (5, 1))
+
+    joined = join(members, SMALL)
+    together = joined.network([np.concatenate(vectors, -1), mask])
+    apart = [member.network([its, mask]) for member, its in zip(members, vectors, strict=True)]
+    assert joined.table[0].tolist() == [0] * SMALL.width + [1] * SMALL.width
+    for head in ("label", "target"):
+        assert np.array(together[head]) == pytest.approx(np.mean([it[head] for it in apart], 0), abs=1e-5)
+
+
+def test_a_row_goes_to_the_member_that_it_names_or_else_to_both():
+    both, first, second = numbered(3, taught_to=lambda number: ("", "1", "2")[number])  # Only `both` is hate.
+    assert lessons([both, first, second]) == [[both, first], [both, second]]
+
+
+def test_a_member_that_would_be_left_with_little_learns_from_everything():
+    examples = numbered(10, taught_to=lambda number: "1" if number else "2")
+    assert lessons(examples) == [examples[1:], examples]
+
+
+def test_a_member_that_would_never_see_hate_learns_from_everything():
+    examples = numbered(12, taught_to=lambda number: "2" if number % 3 == 2 else "1")
+    assert [len(lesson) for lesson in lessons(examples)] == [8, 12]
 
 
 def test_training_learns_and_the_seed_fixes_the_model():
@@ -81,7 +120,7 @@ def test_a_named_style_does_not_teach_the_served_head_its_own_odds():
     def mean_hate(style):
         taught = [*ordinary, *(replace(it, style=style) for it in mislabelled)]
         lexicon = built_in_lexicon()
-        trained = fit(Batches(taught, Encoder(lexicon, SMALL.table_rows), SMALL), SMALL, lambda *_: None)
+        trained = fit(Batches(taught, Encoder(lexicon, SMALL.table_rows), SMALL), SMALL, lambda: None)
         classifier = Classifier(Bundle(*export(trained, Calibration()), lexicon.source, 1, {}))
         return np.mean([verdict.scores.hate for verdict in classifier.judge(neutral)])
 
@@ -115,12 +154,22 @@ def test_calibration_undoes_overconfidence():
 
 def test_the_threshold_stops_where_flags_stop_being_abusive():
     random = np.random.default_rng(0)
-    scores = random.random((20_000, 1))
-    # Where a score is the chance of abuse, the flags from 0.72 up average 0.86.
-    examples = [Example("", "offensive" if random.random() < score else "neutral") for [score] in scores]
-    assert choose_threshold(scores, examples) == pytest.approx(0.72, abs=0.02)
-    assert choose_threshold(random.permutation(scores), examples) == CAUTIOUS_THRESHOLD
-    assert choose_threshold(scores[:5], examples[:5]) == CAUTIOUS_THRESHOLD
+    scores = random.random(20_000)
+    # Where a score is the chance of abuse, the flags from 0.66 up average 0.83.
+    examples = [Example("", "offensive" if random.random() < score else "neutral") for score in scores]
+    shuffled = random.permutation(scores)
+    assert choose_threshold(scores, scores, examples) == pytest.approx(0.66, abs=0.02)
+    assert choose_threshold(shuffled, shuffled, examples) == CAUTIOUS_THRESHOLD
+    assert choose_threshold(scores[:5], scores[:5], examples[:5]) == CAUTIOUS_THRESHOLD
+
+
+def test_the_threshold_is_a_hate_score_but_rests_on_the_abuse_score():
+    random = np.random.default_rng(0)
+    hate = random.random(20_000)
+    # From a hate score of 0.8 all is abusive, and below it half: the flags from 0.7 up average 0.83.
+    abuse = np.where(hate >= 0.8, 0.99, 0.5)
+    examples = [Example("", "offensive" if random.random() < score else "neutral") for score in abuse]
+    assert choose_threshold(hate, abuse, examples) == pytest.approx(0.7, abs=0.015)
 
 
 @pytest.mark.parametrize(
