@@ -107,7 +107,8 @@ class Network:
 
 def allowance_for_brevity(lengths: Indices) -> Floats:
     """What is added to the logit of hate. A maximum over few words is lower, which hides blunt one-liners."""
-    return np.log(FULL / lengths.clip(SHORT, FULL), dtype=np.float32) / 2
+    allowance: Floats = np.log(FULL / lengths.clip(SHORT, FULL), dtype=np.float32) / 2
+    return allowance
 
 
 def _runs(lengths: Indices) -> Iterator[Places]:

@@ -21,6 +21,7 @@ CAPITALISED = re.compile(r"(?<= )[A-ZĄČĘĖĮŠŲŪŽ][a-ząčęėįšųūž]"
 SENTENCE = re.compile(r"(?=\S)(?:.{1,240}?(?:[.!?…]\s|$)|.{1,120}\b|.{1,120})")
 
 SECOND_LOOK = 0.1
+SUSPECTS = 3  # How many of a very long text's passages get a second look.
 NEAR_MISS = 0.3  # From this hate score on there is something to explain, whatever the label.
 # To overrule the reading of its paragraph, one sentence needs this many times the odds.
 OUT_OF_CONTEXT = 3
@@ -42,11 +43,12 @@ class Finding(NamedTuple):
 
 def find_worst(network: Network, page: Page, texts: list[str], offsets: list[int]) -> list[Finding]:
     """The texts are as `own_text` gives them, and stand on the page at these offsets."""
-    found = _worst_of(network, page, list(map(_first_look, texts)), offsets)
+    first = list(map(_first_look, texts))
+    found = _worst_of(network, page, first, offsets)
     closer = {
         at: passages
         for at, finding in enumerate(found)
-        if finding.scores[0] >= SECOND_LOOK and (passages := _second_look(texts[at], finding.passage))
+        if finding.scores[0] >= SECOND_LOOK and (passages := _second_look(texts[at], first[at], finding))
     }
     if closer:
         again = _worst_of(network, page, list(closer.values()), [offsets[at] for at in closer])
@@ -64,19 +66,22 @@ def _first_look(text: str) -> list[Passage]:
     return list(chain.from_iterable(parts)) or [Passage(0, 0)]
 
 
-def _second_look(text: str, worst: Passage) -> list[Passage]:
+def _second_look(text: str, first: list[Passage], found: Finding) -> list[Passage]:
     if len(text) > READ_WHOLE:
-        return _around(text, worst)
+        hate = found.reading.scores[found.row - first.index(found.passage) :, 0][: len(first)]
+        return [it for at in np.argsort(-hate)[:SUSPECTS].tolist() for it in _around(text, first, at)]
     paragraphs = _paragraphs(text)
     sentences = [it for long in filter(_is_long, paragraphs) for it in _sentences(text, long, OUT_OF_CONTEXT)]
     return paragraphs + sentences if len(paragraphs) > 1 else sentences
 
 
-def _around(text: str, worst: Passage) -> list[Passage]:
+def _around(text: str, passages: list[Passage], at: int) -> list[Passage]:
     """A thought may be shorter than its passage, start without a full stop, or run on into the next."""
-    tails = [Passage(word.start(), worst.end) for word in CAPITALISED.finditer(text, worst.start, worst.end)]
-    pairs = [Passage(one.start, two.end) for one, two in pairwise(_first_look(text)) if worst in (one, two)]
-    return _sentences(text, worst) + tails + [it for it in pairs if "\n" not in text[it.start : it.end]]
+    start, end, _ = passages[at]
+    tails = [Passage(word.start(), end) for word in CAPITALISED.finditer(text, start, end)]
+    pairs = [Passage(one.start, two.end) for one, two in pairwise(passages[max(at - 1, 0) : at + 2])]
+    run_on = [it for it in pairs if "\n" not in text[it.start : it.end]]
+    return _sentences(text, passages[at]) + tails + run_on
 
 
 def _paragraphs(text: str) -> list[Passage]:
