@@ -67,27 +67,25 @@ class Consumer:
         if not fresh:
             return
         edits = await self._edits(fresh, known)
-        rules = await self._rules({comment.subreddit for comment in fresh})
         first, *rest = chunks(fresh, PART_SIZE)
         judged = await self._judge(first)
         for part in rest:
             judging = asyncio.create_task(self._judge(part))
             try:
-                await self._store(judged, rules, edits)
+                await self._store(judged, edits)
                 judged = await judging
             finally:
                 judging.cancel()
-        await self._store(judged, rules, edits)
+        await self._store(judged, edits)
 
     async def _judge(self, comments: Sequence[Comment]) -> list[tuple[Comment, Verdict]]:
         with metrics.stage_seconds.labels("score").time():
             judged = await self._scorer.judge([comment.text for comment in comments])
         return list(zip(comments, judged, strict=True))
 
-    async def _store(
-        self, judged: list[tuple[Comment, Verdict]], rules: dict[str, Rules], edits: dict[str, Edit]
-    ) -> None:
+    async def _store(self, judged: list[tuple[Comment, Verdict]], edits: dict[str, Edit]) -> None:
         with metrics.stage_seconds.labels("store").time():
+            rules = await self._rules({comment.subreddit for comment, _ in judged})
             rows = [
                 to_row(it, verdict, decide(it, verdict, rules[it.subreddit], edits.get(it.fullname)))
                 for it, verdict in judged
@@ -108,7 +106,7 @@ class Consumer:
         }
 
     async def _rules(self, subreddits: set[str]) -> dict[str, Rules]:
-        """Read anew for each batch, which is how a change reaches every process at once."""
+        """Read anew each time, which is how a change reaches every process at once."""
         tunings = await tuning.current(self._database)
         starts = {name: it.first_start for name, it in (await watching.watches(self._database)).items()}
         threshold = self._scorer.classifier.threshold
