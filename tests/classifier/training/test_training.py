@@ -113,7 +113,7 @@ def test_the_first_file_supplies_what_is_held_back_if_it_can(own, sources):
 
 def test_a_named_style_does_not_teach_the_served_head_its_own_odds():
     examples = read_examples([ROOT / "data/written.csv"])
-    short = [it for it in examples if len(it.text.split()) < 10 and not it.style]
+    short = [it for it in examples if len(it.text) < 60 and len(words(it.text)) <= 8 and not it.style]
     ordinary, mislabelled = short[:1500], [replace(it, label="hate") for it in short[1500:3000]]
     neutral = [it.text for it in short[3000:3600] if it.label == "neutral"]
 
