@@ -58,8 +58,10 @@ class Checker:
                 await self._moderators(subreddit)
 
         await together([look_up(), read_roster()])
-        if any(report.fullname not in items for report in reports):
-            await self._moderators(subreddit)  # A subreddit that turned private hides its items too.
+        if hidden := [report.fullname for report in reports if report.fullname not in items]:
+            # A private subreddit hides its items too, so only a look after proof of access shows them gone.
+            await self._moderators(subreddit)
+            items |= await self._reddit.look_up(hidden)
         account = (await self._reddit.account()).lower()
         exempt = {account, *self._rosters[subreddit][1].permissions, *map(str.lower, allowed)}
         standings = []

@@ -230,6 +230,15 @@ async def test_reports_wait_while_the_account_has_no_access(reddit, db, caplog, 
     assert reported(reddit) == mailed(reddit) == posted
 
 
+async def test_what_a_private_subreddit_hid_is_not_taken_for_deleted_when_access_returns(reddit, db):
+    home, posted = reddit.subreddits["lietuva"], await flag(reddit, db)
+    reddit.before["info"] = lambda _: setattr(home, "private", len(reddit.received("info")) == 1)
+    reddit.before["moderators"] = lambda _: setattr(home, "private", False)
+    async with delivering(reddit, db):
+        assert await settled(db) == [("sent", "sent")]
+    assert reported(reddit) == mailed(reddit) == posted
+
+
 async def test_couriers_on_one_database_send_everything_once_through_faults(reddit, database):
     reddit.chaos(seed=7, rate=0.1)
     posted = []
