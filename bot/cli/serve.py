@@ -39,4 +39,4 @@ def command(
             run_until_stopped(main)
         except ListenError as error:
             # The options override the settings, so changing a setting might not help.
-            fail(str(error).replace("SARGAS_HTTP__HOST", "--host").replace("SARGAS_HTTP__PORT", "--port"))
+            fail(error.advice(f"--{error.part}"))

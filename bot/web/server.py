@@ -5,6 +5,8 @@ import errno
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -12,8 +14,19 @@ from starlette.types import ASGIApp
 from bot.tasks import GRACE_SECONDS, pause
 
 
+@dataclass
 class ListenError(Exception):
-    """One line that says why the address cannot be used, and which setting to change."""
+    """Why the address cannot be used, and which part of it to change."""
+
+    cause: str
+    part: Literal["host", "port"]
+
+    def __str__(self) -> str:
+        return self.advice(f"SARGAS_HTTP__{self.part.upper()}")
+
+    def advice(self, setting: str) -> str:
+        better = "127.0.0.1 or 0.0.0.0" if self.part == "host" else "another"
+        return f"{self.cause}. Set {setting} to {better}."
 
 
 def address(host: str, port: int) -> str:
@@ -51,11 +64,9 @@ def _listen(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:  # A name that cannot be encoded gives the TypeError.
         code = getattr(error, "errno", None)
         if code not in (errno.EADDRINUSE, errno.EACCES):
-            raise ListenError(
-                f"{host} is not an address of this machine. Set SARGAS_HTTP__HOST to 127.0.0.1 or 0.0.0.0."
-            ) from None
+            raise ListenError(f"{host} is not an address of this machine", "host") from None
         cause = "is taken by another program" if code == errno.EADDRINUSE else "is not open to this user"
-        raise ListenError(f"port {port} on {host} {cause}. Set SARGAS_HTTP__PORT to another.") from None
+        raise ListenError(f"port {port} on {host} {cause}", "port") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
