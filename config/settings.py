@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar, get_args
 from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
@@ -26,6 +26,9 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 PREFIX = "SARGAS_"
 ENV_FILE = ".env"
+
+Language = Literal["lt", "en"]
+LANGUAGES: tuple[str, ...] = get_args(Language)
 
 
 class SettingsError(Exception):
@@ -180,7 +183,7 @@ class Settings(BaseSettings):
     data_dir: Folder = Field(default_factory=lambda: user_data_path("sargas", appauthor=False))
     database_url: Annotated[SecretStr, AfterValidator(_database_url)] | None = None
     model: Folder | None = None
-    language: Literal["lt", "en"] = "lt"
+    language: Language = "lt"
     retention_hours: float = Field(default=48, gt=0, le=24 * 3650)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     http: HttpSettings = HttpSettings()

@@ -10,14 +10,13 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from bot.web.limits import MAX_CHARACTERS
-from config.settings import Settings
+from config.settings import LANGUAGES, Settings
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 HERE = Path(__file__).parent
 
-LANGUAGES = ("lt", "en")
 WORDS = {
     "title": ("Patikrinkite tekstą", "Try a text"),
     "intro": (

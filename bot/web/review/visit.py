@@ -17,9 +17,9 @@ from bot.web.review import session
 from bot.web.review.highlight import excerpt, pieces
 from bot.web.review.precision import precision
 from bot.web.review.throttle import Throttle
-from bot.web.review.wording import LANGUAGES
+from bot.web.review.wording import Wording
 from classifier.model import Classifier
-from config.settings import Settings
+from config.settings import LANGUAGES, Settings
 from storage.database import Database
 from storage.tuning import Tuning
 
@@ -55,7 +55,7 @@ class Visit:
         self.site = site
         self.request = request
         wishes = (request.query_params.get("lang"), request.cookies.get(LANGUAGE_COOKIE))
-        self.say = LANGUAGES[next((it for it in wishes if it in LANGUAGES), site.settings.language)]
+        self.say = Wording(next((it for it in wishes if it in LANGUAGES), site.settings.language))
         self.root: str = "../" * (request.scope["path"].count("/") - 1)
         self.query = dict(request.query_params)
         self.form: dict[str, str] = {}

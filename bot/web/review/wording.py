@@ -33,6 +33,3 @@ class Wording:
 
     def interval(self, low: float, high: float) -> str:
         return self("interval", low=round(low * 100), high=self.percent(high))
-
-
-LANGUAGES = {language: Wording(language) for language in WORDINGS}

@@ -7,8 +7,8 @@ import pytest
 
 from bot.service.supervisor import Role
 from bot.web.review import tuning_form
-from bot.web.review.wording import LANGUAGES, SENTENCES
-from config.settings import Settings
+from bot.web.review.wording import SENTENCES, Wording
+from config.settings import LANGUAGES, Settings
 from pipeline.health import Health
 from storage import counts, feedback, heartbeats, retention, review, tables, tuning
 from storage.feedback import Feedback
@@ -205,11 +205,11 @@ async def test_the_chosen_language_is_remembered(client):
 
 def test_every_sentence_is_in_every_language_with_the_same_blanks():
     for name, versions in SENTENCES.items():
-        assert versions.keys() == LANGUAGES.keys(), name
+        assert versions.keys() == set(LANGUAGES), name
         blanks = {frozenset(part[1] for part in Formatter().parse(it) if part[1]) for it in versions.values()}
         assert len(blanks) == 1, name
 
 
 def test_numbers_follow_the_language():
-    assert [LANGUAGES["lt"].amount(it) for it in (0.5, 6, 12345.6)] == ["0,5", "6", "12\u00a0346"]
-    assert [LANGUAGES["en"].amount(it) for it in (0.5, 6, 12345.6)] == ["0.5", "6", "12,346"]
+    assert [Wording("lt").amount(it) for it in (0.5, 6, 12345.6)] == ["0,5", "6", "12\u00a0346"]
+    assert [Wording("en").amount(it) for it in (0.5, 6, 12345.6)] == ["0.5", "6", "12,346"]
