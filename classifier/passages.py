@@ -36,9 +36,9 @@ class Passage(NamedTuple):
 
 class Finding(NamedTuple):
     scores: list[float]  # By label.
-    passage: Passage
     reading: Reading
     row: int  # In the reading.
+    rows: slice  # Those of all the text's passages.
 
 
 def find_worst(network: Network, page: Page, texts: list[str], offsets: list[int]) -> list[Finding]:
@@ -68,7 +68,7 @@ def _first_look(text: str) -> list[Passage]:
 
 def _second_look(text: str, first: list[Passage], found: Finding) -> list[Passage]:
     if len(text) > READ_WHOLE:
-        hate = found.reading.scores[found.row - first.index(found.passage) :, 0][: len(first)]
+        hate = found.reading.scores[found.rows, 0]
         return [it for at in np.argsort(-hate)[:SUSPECTS].tolist() for it in _around(text, first, at)]
     paragraphs = _paragraphs(text)
     sentences = [it for long in filter(_is_long, paragraphs) for it in _sentences(text, long, OUT_OF_CONTEXT)]
@@ -110,7 +110,8 @@ def _worst_of(
 
     findings, first = [], 0
     for its in passages:
-        rank = 0 if len(its) == 1 else int(severity[first : first + len(its)].argmax())
-        findings.append(Finding(rounded[first + rank], its[rank], reading, first + rank))
-        first += len(its)
+        rows = slice(first, first + len(its))
+        row = first if len(its) == 1 else first + int(severity[rows].argmax())
+        findings.append(Finding(rounded[row], reading, row, rows))
+        first = rows.stop
     return findings

@@ -10,10 +10,8 @@ from typing import Self
 from classifier.model import BATCH_CHARACTERS, BATCH_TEXTS, Classifier
 from classifier.verdict import Verdict
 
-# The size of one call to the model, in characters. A text is never cut, so a long one fills a call.
-# A call also ends at BATCH_TEXTS, since the model is quickest when each is one whole batch of its own.
-TURN = BATCH_CHARACTERS
-# The stream's turn while people are asking: none of them waits behind more than this.
+# A turn is one whole batch of the model's, which is quickest. A text is never cut, so a long one fills it.
+# While people are asking, the stream gets fewer characters: none of them waits behind more than this.
 SHORT_TURN = 4_000
 SHORT_TURNS_FOR_SECONDS = 1.0
 COST_OF_A_TEXT = 20
@@ -69,8 +67,9 @@ class Scorer:
         while await self._has_work.wait():
             if self._checks:
                 short_turns_until = clock() + SHORT_TURNS_FOR_SECONDS
-                await self._take_turn(self._checks, TURN)
-            await self._take_turn(self._stream, SHORT_TURN if clock() < short_turns_until else TURN)
+                await self._take_turn(self._checks, BATCH_CHARACTERS)
+            room = SHORT_TURN if clock() < short_turns_until else BATCH_CHARACTERS
+            await self._take_turn(self._stream, room)
             if not self._checks and not self._stream:
                 self._has_work.clear()
 

@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
-from classifier.model import BATCH_TEXTS
-from pipeline.scorer import TURN, Scorer
+from classifier.model import BATCH_CHARACTERS, BATCH_TEXTS
+from pipeline.scorer import Scorer
 from tests.support.waiting import eventually
 
 
@@ -54,11 +54,11 @@ async def test_a_check_does_not_wait_for_a_backlog(scorer, line):
 
     assert await asyncio.gather(checking, judging) == [["urgent"], backlog]
     assert "urgent" in model.calls[1]
-    assert max(len("".join(call)) for call in model.calls) <= TURN + 1000
+    assert max(len("".join(call)) for call in model.calls) <= BATCH_CHARACTERS + 1000
 
 
 async def test_endless_checks_do_not_starve_the_stream(scorer):
-    flood = asyncio.create_task(scorer.check(["x" * TURN] * 100))
+    flood = asyncio.create_task(scorer.check(["x" * BATCH_CHARACTERS] * 100))
     assert await scorer.judge(["comment"]) == ["comment"]
     assert len(scorer.classifier.calls) < 10
     await flood
