@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).with_name("shipped")
 MANIFEST, NETWORK, LEXICON = "model.json", "lstm.onnx", "lexicon.txt"
 TABLE, HEADS = "embeddings.npy", "heads.npy"
@@ -25,7 +25,7 @@ class ModelError(Exception):
 class Bundle:
     network: bytes
     table: NDArray[np.int8]
-    heads: NDArray[np.float32]  # A row for each pooled feature and one of biases; labels, then targets.
+    heads: NDArray[np.float32]  # A row for each pooled feature and one of biases; a column for each head.
     lexicon: str
     threshold: float
     figures: dict[str, Any]  # How it was trained and what it measured. No verdict depends on it.
@@ -44,9 +44,10 @@ def read_bundle(folder: Path) -> Bundle:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format"] != FORMAT_VERSION:
+            remedy = "upgrade Sargas" if manifest["format"] > FORMAT_VERSION else "train it again"
             raise ModelError(
                 f"{folder} has model format {manifest['format']}, and this release reads format "
-                f"{FORMAT_VERSION}; upgrade Sargas"
+                f"{FORMAT_VERSION}; {remedy}"
             )
         bundle = Bundle(
             network=(folder / NETWORK).read_bytes(),

@@ -34,6 +34,8 @@ class Example:
     thread: str = ""
     kind: str = ""
     group: str = ""
+    id: str = ""
+    attack: tuple[range, ...] = ()  # The places in the text that make it abusive, if they are known.
 
 
 def read_examples(
@@ -93,6 +95,7 @@ def _example(path: Path, row: Row, labels: str) -> Example:
         thread=next(filter(None, (_cell(row, name) for name in THREAD_COLUMNS)), ""),
         kind=_cell(row, "kind"),
         group=_cell(row, "group"),
+        id=row.id or "",
     )
 
 

@@ -55,6 +55,7 @@ class _ClassRows(dict[str, bytes]):
 class Encoder:
     def __init__(self, lexicon: Lexicon, table_rows: int) -> None:
         self._class_rows = _ClassRows(lexicon)
+        self._group_row = [at + 1 for at, name in enumerate(lexicon.names) if name == "group"]
         self._unused_bits = 33 - (table_rows - CLASS_ROWS).bit_length()
 
     def encode(self, spellings: Sequence[str]) -> Encoded:
@@ -64,6 +65,10 @@ class Encoder:
         classes = np.frombuffer(b"".join(map(self._class_rows.__getitem__, index)), np.uint8)
         rows = np.vstack([classes.reshape(-1, CLASS_SLOTS).T, self._spelling_rows(_letters(list(index)))])
         return Encoded(rows.view(np.int32), words)
+
+    def names_a_group(self, encoded: Encoded) -> NDArray[np.bool_]:
+        """For each distinct word, whether the lexicon has it as a name or slur of a protected group."""
+        return np.asarray(np.isin(encoded.rows[:CLASS_SLOTS], self._group_row).any(0))
 
     def _spelling_rows(self, letters: Codes) -> Codes:
         """Each column of `letters` is a word. Its letter groups are hashed as polynomials."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from classifier.bundle import SHIPPED, Bundle, ModelError, read_bundle
-from classifier.network import Network, Page
+from classifier.network import OFFENSIVE, Network, Page
 from classifier.passages import NEAR_MISS, Finding, find_worst
 from classifier.text import bare, own_text
 from classifier.verdict import TARGETS, Label, Scores, Span, Verdict
@@ -54,13 +54,14 @@ class Classifier:
         label: Label = "hate" if flagged else "offensive" if neutral < 0.5 else "neutral"
         verdict = Verdict(label, flagged, Scores(hate, offensive, neutral), None, [], self.id)
         about_hate = flagged or hate >= NEAR_MISS
-        if about_hate and found.reading.targets[found.row].any():
-            verdict.target = TARGETS[found.reading.targets[found.row].argmax()]
+        head = OFFENSIVE
+        if about_hate:
+            targets = found.reading.targets[found.row].tolist()
+            head = targets.index(max(targets))
+            verdict.target = TARGETS[head] if max(targets) > min(targets) else None
         if about_hate or label == "offensive":
             first = found.reading.firsts.item(found.row)
-            for at, weight in _strongest(
-                found.reading.evidence[found.row][:, 0 if about_hate else 1].tolist()
-            ):
+            for at, weight in _strongest(found.reading.evidence[found.row][:, head].tolist()):
                 start = page.starts.item(first + at) - offset
                 word = bare(text, start, page.ends.item(first + at) - offset)
                 verdict.spans.append(Span(start, start + len(word), word, weight))

@@ -20,7 +20,9 @@ WORDS_PER_RUN = 1024
 WORDS_PER_LOOKUP = 256
 MOST_PADDING = 150  # Past this many words of it, one more run is cheaper.
 NEVER_THE_MAXIMUM = -1e4
-SHORT, FULL = 8, 16  # Lengths in words.
+# The heads. Hate has one for each target, since what marks it differs between them.
+HATE = slice(len(TARGETS))
+OFFENSIVE, NEUTRAL, NAMES_A_GROUP = range(len(TARGETS), len(TARGETS) + 3)
 
 
 class Page(NamedTuple):
@@ -36,9 +38,9 @@ class Reading(NamedTuple):
     """What the network makes of each passage."""
 
     scores: Floats  # By label.
-    targets: Floats  # Logits by target; all zero from a model that learnt none.
+    targets: Floats  # Logits by target; all alike from a model that learnt none.
     firsts: Places  # Which of the page's words it starts with.
-    evidence: dict[int, Floats]  # Unless it is calm, how far each word speaks for hate and for offence.
+    evidence: dict[int, Floats]  # Unless it is calm, how far each word speaks for each target, then offence.
 
 
 class Network:
@@ -53,8 +55,8 @@ class Network:
         self._table = bundle.table
         self._encoder = Encoder(lexicon_of(bundle.lexicon), len(bundle.table))
         self._kernel, self._bias = bundle.heads[:-1].T.copy(), bundle.heads[-1]
-        hate, offensive, neutral = self._kernel[: len(LABELS)]
-        self._evidence_kernel = np.stack([hate - (offensive + neutral) / 2, offensive - neutral], axis=1)
+        hate, offensive, neutral = (self._kernel[head] for head in (HATE, OFFENSIVE, NEUTRAL))
+        self._evidence_kernel = np.stack([*(hate - (offensive + neutral) / 2), offensive - neutral], axis=1)
 
     def look_up(self, text: str) -> Page:
         spellings, starts, ends = split_words(text)
@@ -68,7 +70,6 @@ class Network:
         scores = np.zeros((len(lengths), len(LABELS)), np.float32)
         scores[:, LABELS.index("neutral")] = 1
         targets = np.zeros((len(lengths), len(TARGETS)), np.float32)
-        allowance = allowance_for_brevity(lengths)
         evidence: dict[int, Floats] = {}
         for run in _runs(lengths):
             steps = np.arange(lengths[run[0]])[:, None]
@@ -79,8 +80,7 @@ class Network:
             pooled = np.concatenate([*states.max(0), vectors.max(0)], 1)
             # A matrix product would round a row differently in a batch of another size.
             logits = np.einsum("bf,kf->bk", pooled, self._kernel) + self._bias
-            logits[:, LABELS.index("hate")] += allowance[run]
-            scores[run], targets[run] = _softmax(logits[:, : len(LABELS)]), logits[:, len(LABELS) :]
+            scores[run], targets[run] = _scores(logits), logits[:, HATE]
             if len(wary := np.flatnonzero(scores[run, LABELS.index("neutral")] <= self._calm)):
                 features = np.concatenate([*states.take(wary, 2).swapaxes(0, 1), vectors.take(wary, 1)], 2)
                 by_word = self._evidence(features, pooled[wary]).swapaxes(0, 1)
@@ -105,12 +105,6 @@ class Network:
         return vectors
 
 
-def allowance_for_brevity(lengths: Indices) -> Floats:
-    """What is added to the logit of hate. A maximum over few words is lower, which hides blunt one-liners."""
-    allowance: Floats = np.log(FULL / lengths.clip(SHORT, FULL), dtype=np.float32) / 2
-    return allowance
-
-
 def _runs(lengths: Indices) -> Iterator[Places]:
     """The passages that hold words, in groups of like length, longest first."""
     waiting = np.argsort(-lengths)[: np.count_nonzero(lengths)]
@@ -122,7 +116,10 @@ def _runs(lengths: Indices) -> Iterator[Places]:
         waiting = waiting[size:]
 
 
-def _softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(1, keepdims=True))
+def _scores(logits: Floats) -> Floats:
+    """Hate is that against any of the targets, and counts only as far as a protected group is named."""
+    hate = np.logaddexp.reduce(logits[:, HATE], 1) - np.logaddexp(0, -logits[:, NAMES_A_GROUP])
+    by_label = np.column_stack([hate, logits[:, OFFENSIVE], logits[:, NEUTRAL]])
+    odds = np.exp(by_label - by_label.max(1, keepdims=True))
     shares: Floats = odds / odds.sum(1, keepdims=True)
     return shares

@@ -20,7 +20,7 @@ CAPITALISED = re.compile(r"(?<= )[A-ZĄČĘĖĮŠŲŪŽ][a-ząčęėįšųūž]"
 # Up to the end of a sentence, or failing that of a word.
 SENTENCE = re.compile(r"(?=\S)(?:.{1,240}?(?:[.!?…]\s|$)|.{1,120}\b|.{1,120})")
 
-SECOND_LOOK = 0.1
+SECOND_LOOK = 0.03  # Low, since calm words around a hateful paragraph pull the whole text far down.
 SUSPECTS = 3  # How many of a very long text's passages get a second look.
 NEAR_MISS = 0.3  # From this hate score on there is something to explain, whatever the label.
 # To overrule the reading of its paragraph, one sentence needs this many times the odds.

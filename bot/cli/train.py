@@ -10,6 +10,7 @@ from rich.progress import Progress
 
 from bot.cli.errors import fail, needs_extra, plainly
 from bot.cli.options import Column, Encoding, LabelColumn
+from classifier.attacks import with_attacks
 from classifier.bundle import ModelError, check_destination, write_bundle
 from classifier.evaluation import headline
 from classifier.examples import Example, read_examples
@@ -36,6 +37,10 @@ def command(
             help="Record the model's figures on this file. It is not trained on. May be repeated.",
         ),
     ] = None,
+    attacks: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Learn which words attack from this file's places, given by id."),
+    ] = None,
     epochs: Annotated[int, typer.Option(min=1, help="Passes over the comments.")] = Recipe.epochs,
     seed: Annotated[
         int, typer.Option(min=0, max=2**31, help="On one machine, the same seed gives the same model.")
@@ -54,7 +59,7 @@ def command(
 
     with plainly(FileError, ModelError):
         check_destination(output)
-        examples = read(*files)
+        examples = with_attacks(read(*files), attacks, encoding) if attacks else read(*files)
         for_threshold = read(threshold_on) if threshold_on else []
         to_choose_on = [row for row in for_threshold if row.split in ("", "train")]
         if threshold_on and not to_choose_on:

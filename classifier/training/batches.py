@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from classifier.examples import Example
 from classifier.features import CLASS_SLOTS, Encoder, Indices
 from classifier.network import Floats
-from classifier.text import words
+from classifier.text import locate, words
 from classifier.training.recipe import Recipe
 from classifier.verdict import LABELS, TARGETS
 
@@ -35,6 +35,7 @@ class Answers(NamedTuple):
     label: Floats
     target: Floats
     source_label: Floats
+    names_a_group: Floats
     source: Floats
     style: Floats
     weight: Floats
@@ -43,6 +44,7 @@ class Answers(NamedTuple):
 class Batch(NamedTuple):
     lookup: Lookup
     mask: NDArray[np.bool_]
+    attacks: Floats  # For each word, one-hot on whether it attacks; all zero where that is not known.
     answers: Answers
 
 
@@ -53,10 +55,13 @@ class Batches:
         encoded = encoder.encode(list(chain.from_iterable(spellings)))
         self._rows = encoded.rows.T.copy()
         self._texts = np.split(encoded.words, np.cumsum(list(map(len, spellings)))[:-1])
-        self._answers = _answers(examples)
+        self._attacks = _attacks(examples, list(map(len, spellings)))
+        names = encoder.names_a_group(encoded)
+        self._answers = _answers(examples, [names[text].any() for text in self._texts])
         self._recipe = recipe
         self._random = np.random.default_rng(recipe.seed)
         self.sources = self._answers.source.shape[1]
+        self.has_targets = bool(self._answers.target.any())
         self.styles = self._answers.style.shape[1]
 
     def __len__(self) -> int:
@@ -71,7 +76,9 @@ class Batches:
             longest = next(length for length in BATCH_LENGTHS if length >= lengths[batch].max())
             mask = np.arange(longest) < lengths[batch, None]
             lookup = self._lookup(np.concatenate([self._texts[at] for at in batch]), mask)
-            yield Batch(lookup, mask, Answers(*(column[batch] for column in self._answers)))
+            attacks = np.zeros((*mask.shape, 2), np.float32)
+            attacks[mask] = np.concatenate([self._attacks[at] for at in batch])
+            yield Batch(lookup, mask, attacks, Answers(*(column[batch] for column in self._answers)))
 
     def _lookup(self, columns: Indices, mask: NDArray[np.bool_]) -> Lookup:
         rows = self._rows[columns]
@@ -83,10 +90,25 @@ class Batches:
         return Lookup(rows[word, slot], np.flatnonzero(mask).astype(np.int32)[word], weights[slot])
 
 
-def _answers(examples: Sequence[Example]) -> Answers:
-    def one_hot(values: Sequence[object], choices: Sequence[object]) -> Floats:
-        return np.array([[value == choice for choice in choices] for value in values], np.float32)
+def one_hot(values: Sequence[object], choices: Sequence[object]) -> Floats:
+    return np.array([[value == choice for choice in choices] for value in values], np.float32)
 
+
+def _attacks(examples: Sequence[Example], lengths: Sequence[int]) -> list[Floats]:
+    """Neutral comments count as marked only in a file with marks. Elsewhere they would be all there is."""
+    marked = {example.source for example in examples if example.attack}
+
+    def of(example: Example, length: int) -> Floats:
+        if example.label == "neutral" and example.source in marked:
+            return one_hot([False] * length, (False, True))
+        spans = locate(example.text)[:length] if example.attack else []
+        hits = [any(start < it.stop and it.start < end for it in example.attack) for start, end in spans]
+        return one_hot(hits, (False, True)) if any(hits) else np.zeros((length, 2), np.float32)
+
+    return list(map(of, examples, lengths))
+
+
+def _answers(examples: Sequence[Example], names_a_group: Sequence[object]) -> Answers:
     sources = [example.source for example in examples]
     source = one_hot(sources, list(dict.fromkeys(sources)))
     # Files count about alike, so that a large one does not drown a small one.
@@ -98,6 +120,7 @@ def _answers(examples: Sequence[Example]) -> Answers:
         label=one_hot([example.label for example in examples], LABELS),
         target=one_hot([example.target for example in examples], TARGETS),
         source_label=one_hot([example.source_label for example in examples], (False, True)),
+        names_a_group=np.array(names_a_group, np.float32)[:, None],
         source=source,
         style=one_hot(styles, common),
         weight=weight * np.array([0.5 if example.unsure else 1 for example in examples], np.float32),

@@ -9,12 +9,12 @@ from sklearn.linear_model import LogisticRegression
 
 from classifier.examples import Example
 from classifier.network import Floats
-from classifier.passages import SECOND_LOOK
 from classifier.training.export import Calibration
 from classifier.verdict import LABELS
 
-WANTED_PRECISION = 0.83  # Four in five, with some to spare for comments unlike these.
+WANTED_PRECISION = 0.8  # The curve errs low among the highest scores, which leaves some to spare.
 LOWEST_THRESHOLD = 0.5  # Below it, a flag would be likelier wrong than right.
+HINT_OF_HATE = 0.1
 FEWEST_ABUSIVE = 10
 CAUTIOUS_THRESHOLD = 0.9
 
@@ -38,7 +38,7 @@ def choose_threshold(hate: Floats, abuse: Floats, examples: Sequence[Example]) -
     Counted among a few dozen flags, that share would jump about with every single mistake. So it is read off
     a curve from the abuse score to the truth, fitted to every comment with a hint of hate.
     """
-    high = np.flatnonzero(hate >= SECOND_LOOK)
+    high = np.flatnonzero(hate >= HINT_OF_HATE)
     high = high[np.argsort(-hate[high])]
     abusive = np.array([examples[at].label != "neutral" for at in high.tolist()])
     if abusive.sum() < FEWEST_ABUSIVE:

@@ -27,6 +27,9 @@ class Calibration:
     scale: float = 1.0
     shift: Floats = field(default_factory=lambda: np.zeros(3, np.float32))
 
+    def then(self, other: "Calibration") -> "Calibration":
+        return Calibration(other.scale * self.scale, other.scale * self.shift + other.shift)
+
 
 def export(trained: Trained, calibration: Calibration) -> tuple[bytes, NDArray[np.int8], Floats]:
     """The table's step is folded into the weights that read it, so its integers serve as they are."""
@@ -38,10 +41,12 @@ def export(trained: Trained, calibration: Calibration) -> tuple[bytes, NDArray[n
     model.graph.initializer.extend(onnx.numpy_helper.from_array(it, name) for name, it in weights.items())
     onnx.checker.check_model(model)
 
-    label, target = (np.vstack(trained.network.get_layer(it).get_weights()) for it in ("label", "target"))
-    label *= calibration.scale
+    label, target, group = (
+        np.vstack(trained.network.get_layer(head).get_weights()) * calibration.scale
+        for head in ("label", "target", "names_a_group")
+    )
     label[-1] += calibration.shift
-    heads = np.hstack([label, target])
+    heads = np.hstack([label[:, :1] + target, label[:, 1:], group])
     heads[-1 - len(step) : -1] *= step[:, None]
     return model.SerializeToString(), np.round(trained.table / step).astype(np.int8), heads
 

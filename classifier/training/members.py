@@ -4,8 +4,10 @@ Their mistakes differ and partly cancel, the more so where each has written comm
 """
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from itertools import chain, count
+from threading import Event
 
 import keras
 import numpy as np
@@ -15,7 +17,7 @@ from classifier.examples import MEMBERS, Example, has_both_sides
 from classifier.features import Encoder
 from classifier.network import Floats
 from classifier.training.batches import Batches
-from classifier.training.lstm import Trained, build_network, fit
+from classifier.training.lstm import Learner, Trained, build_network
 from classifier.training.recipe import Progress, Recipe
 
 SMALLEST_SHARE = 0.25
@@ -34,7 +36,21 @@ def fit_members(examples: Sequence[Example], encoder: Encoder, recipe: Recipe, p
     recipes = [replace(recipe, seed=recipe.seed + SEEDS_APART * at) for at in range(len(MEMBERS))]
     courses = [(Batches(its, encoder, own), own) for its, own in zip(lessons(examples), recipes, strict=True)]
     done, steps = count(1), recipe.epochs * sum(len(batches) for batches, _ in courses)
-    return join([fit(batches, own, lambda: progress(next(done), steps)) for batches, own in courses], recipe)
+    learners, ended = [Learner(*course) for course in courses], Event()
+
+    def after_step() -> None:
+        if ended.is_set():
+            raise CancelledError
+        progress(next(done), steps)
+
+    with ThreadPoolExecutor(len(learners)) as pool:
+        try:
+            fits = [pool.submit(learner.fit, after_step) for learner in learners]
+            for fit in as_completed(fits):
+                fit.result()
+        finally:
+            ended.set()  # After an error or Ctrl-C, the pool would wait for the whole of training.
+    return join([fit.result() for fit in fits], recipe)
 
 
 def join(members: Sequence[Trained], recipe: Recipe) -> Trained:

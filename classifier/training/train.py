@@ -21,6 +21,7 @@ from classifier.training.members import fit_members
 from classifier.training.recipe import Progress, Recipe
 
 FEWEST_EXAMPLES = 20
+CALIBRATIONS = 3  # Scaling the heads does not scale the logit of hate exactly, so later rounds mend the rest.
 
 
 def train(
@@ -42,7 +43,10 @@ def train(
     def bundled(calibration: Calibration) -> Bundle:
         return Bundle(*export(trained, calibration), lexicon.source, threshold=1.0, figures={})
 
-    bundle = bundled(calibrate(_scores(bundled(Calibration()), held_back), held_back))
+    calibration = Calibration()
+    for _ in range(CALIBRATIONS):
+        calibration = calibration.then(calibrate(_scores(bundled(calibration), held_back), held_back))
+    bundle = bundled(calibration)
     chosen_on = threshold_examples or held_back
     hate, _, neutral = _scores(bundle, chosen_on).T
     bundle = replace(bundle, threshold=choose_threshold(hate, 1 - neutral, chosen_on))

@@ -43,11 +43,12 @@ def test_other_files_are_never_replaced(folder):
     assert (folder / "notes.txt").read_text() == "mine"
 
 
-def test_a_model_from_a_newer_release_is_refused_untouched(folder):
-    (folder / MANIFEST).write_text(json.dumps({"format": 2}))
-    with pytest.raises(ModelError, match="upgrade Sargas"):
+@pytest.mark.parametrize(("version", "remedy"), [(1, "train it again"), (3, "upgrade Sargas")])
+def test_a_model_of_another_format_is_refused_untouched(folder, version, remedy):
+    (folder / MANIFEST).write_text(json.dumps({"format": version}))
+    with pytest.raises(ModelError, match=f"format {version}.*{remedy}"):
         read_bundle(folder)
-    assert json.loads((folder / MANIFEST).read_text()) == {"format": 2}
+    assert json.loads((folder / MANIFEST).read_text()) == {"format": version}
 
 
 @pytest.mark.parametrize("name", [MANIFEST, NETWORK, TABLE, HEADS, LEXICON])

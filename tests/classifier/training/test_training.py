@@ -10,12 +10,12 @@ from classifier.examples import Example, read_examples
 from classifier.features import Encoder
 from classifier.lexicon import built_in_lexicon
 from classifier.model import Classifier
-from classifier.network import Network, allowance_for_brevity
+from classifier.network import Network
 from classifier.text import words
 from classifier.training.batches import Batches
 from classifier.training.calibrate import CAUTIOUS_THRESHOLD, calibrate, choose_threshold
 from classifier.training.export import Calibration, export
-from classifier.training.lstm import Trained, build_network, fit
+from classifier.training.lstm import Learner, Trained, build_network, label_logits
 from classifier.training.members import join, lessons
 from classifier.training.recipe import Recipe
 from classifier.training.train import split, train
@@ -23,13 +23,15 @@ from classifier.verdict import LABELS
 from tests.samples import HARMLESS, HATEFUL
 from tests.support.shared import ROOT
 
-SMALL = Recipe(hash_bits=12, width=16, units=8, epochs=4)
+SMALL = Recipe(hash_bits=12, width=16, units=8, epochs=4, batch=32)
 
 
 def test_the_export_scores_as_keras_does_padding_included():
     table = np.random.default_rng(0).normal(0, 0.2, (SMALL.table_rows, SMALL.width)).astype(np.float32)
     table[0] = 0
     network, lexicon, texts = build_network(SMALL), built_in_lexicon(), HATEFUL + HARMLESS
+    target = network.get_layer("target")
+    target.set_weights([np.random.default_rng(1).normal(0, 0.2, it.shape) for it in target.weights])
     encoded = Encoder(lexicon, SMALL.table_rows).encode(words("\n".join(texts)))
     mask = np.arange(30) < np.array([[len(words(text))] for text in texts])
     vectors = np.full((*mask.shape, SMALL.width), 5, np.float32)
@@ -38,14 +40,8 @@ def test_the_export_scores_as_keras_does_padding_included():
     served = Network(Bundle(*export(Trained(table, network), Calibration()), lexicon.source, 1, {}), calm=0)
     edges = np.cumsum([0, *(len(text) + 1 for text in texts)])
     reading = served.read(served.look_up("\n".join(texts)), np.array(list(pairwise(edges))))
-    logits = np.array(network([vectors, mask])["label"])
-    logits[:, 0] += allowance_for_brevity(mask.sum(1))
+    logits = np.array(label_logits(network([vectors, mask])))
     assert reading.scores == pytest.approx(softmax(logits, 1), abs=0.02)
-
-
-def test_brevity_raises_the_odds_of_hate_by_two_fifths_at_most():
-    odds = np.exp(allowance_for_brevity(np.array([0, 8, 9, 16, 500])))
-    assert odds == pytest.approx([1.414, 1.414, 1.333, 1, 1], abs=0.001)
 
 
 def test_the_joined_network_gives_the_mean_of_its_members():
@@ -60,7 +56,7 @@ def test_the_joined_network_gives_the_mean_of_its_members():
     together = joined.network([np.concatenate(vectors, -1), mask])
     apart = [member.network([its, mask]) for member, its in zip(members, vectors, strict=True)]
     assert joined.table[0].tolist() == [0] * SMALL.width + [1] * SMALL.width
-    for head in ("label", "target"):
+    for head in ("label", "target", "names_a_group"):
         assert np.array(together[head]) == pytest.approx(np.mean([it[head] for it in apart], 0), abs=1e-5)
 
 
@@ -77,6 +73,30 @@ def test_a_member_that_would_be_left_with_little_learns_from_everything():
 def test_a_member_that_would_never_see_hate_learns_from_everything():
     examples = numbered(12, taught_to=lambda number: "2" if number % 3 == 2 else "1")
     assert [len(lesson) for lesson in lessons(examples)] == [8, 12]
+
+
+@pytest.mark.parametrize(
+    ("example", "attacks", "names_a_group"),
+    [
+        (
+            Example("Tie čigonai yra vagys", "hate", attack=(range(12, 21),)),
+            [[1, 0], [1, 0], [0, 1], [0, 1]],
+            1,
+        ),
+        (Example("Tu kvailas", "offensive"), [[0, 0], [0, 0]], 0),
+        (Example("Tu kvailas", "offensive", attack=(range(5, 8),)), [[1, 0], [0, 1]], 0),
+        (Example("> asilas\n\nPats toks", "offensive", attack=(range(2, 8),)), [[0, 0], [0, 0]], 0),
+        (Example("Labas rytas", "neutral"), [[1, 0], [1, 0]], 0),
+        (Example("Kaimynai lenkai", "neutral", source="unmarked"), [[0, 0], [0, 0]], 1),
+    ],
+)
+def test_a_batch_says_which_words_attack_only_where_that_is_known(example, attacks, names_a_group):
+    marked = Example("debilas", "offensive", attack=(range(7),))
+    encoder = Encoder(built_in_lexicon(), SMALL.table_rows)
+    [batch] = Batches([marked, example], encoder, replace(SMALL, batch=2))
+    row = batch.mask.sum(1).argmax()
+    assert batch.attacks[row][batch.mask[row]].tolist() == attacks
+    assert batch.answers.names_a_group[row] == names_a_group
 
 
 def test_training_learns_and_the_seed_fixes_the_model():
@@ -120,7 +140,7 @@ def test_a_named_style_does_not_teach_the_served_head_its_own_odds():
     def mean_hate(style):
         taught = [*ordinary, *(replace(it, style=style) for it in mislabelled)]
         lexicon = built_in_lexicon()
-        trained = fit(Batches(taught, Encoder(lexicon, SMALL.table_rows), SMALL), SMALL, lambda: None)
+        trained = Learner(Batches(taught, Encoder(lexicon, SMALL.table_rows), SMALL), SMALL).fit(lambda: None)
         classifier = Classifier(Bundle(*export(trained, Calibration()), lexicon.source, 1, {}))
         return np.mean([verdict.scores.hate for verdict in classifier.judge(neutral)])
 
@@ -152,13 +172,18 @@ def test_calibration_undoes_overconfidence():
     assert calibrate(softmax(2 * logits, 1), examples).scale == pytest.approx(0.5, abs=0.05)
 
 
+def test_calibrations_add_up():
+    both = Calibration(2, np.array([1, 0, 0])).then(Calibration(3, np.array([0, 1, 0])))
+    assert (both.scale, both.shift.tolist()) == (6, [3, 1, 0])
+
+
 def test_the_threshold_stops_where_flags_stop_being_abusive():
     random = np.random.default_rng(0)
     scores = random.random(20_000)
-    # Where a score is the chance of abuse, the flags from 0.66 up average 0.83.
+    # Where a score is the chance of abuse, the flags from 0.6 up average 0.8.
     examples = [Example("", "offensive" if random.random() < score else "neutral") for score in scores]
     shuffled = random.permutation(scores)
-    assert choose_threshold(scores, scores, examples) == pytest.approx(0.66, abs=0.02)
+    assert choose_threshold(scores, scores, examples) == pytest.approx(0.6, abs=0.02)
     assert choose_threshold(shuffled, shuffled, examples) == CAUTIOUS_THRESHOLD
     assert choose_threshold(scores[:5], scores[:5], examples[:5]) == CAUTIOUS_THRESHOLD
 
@@ -166,10 +191,10 @@ def test_the_threshold_stops_where_flags_stop_being_abusive():
 def test_the_threshold_is_a_hate_score_but_rests_on_the_abuse_score():
     random = np.random.default_rng(0)
     hate = random.random(20_000)
-    # From a hate score of 0.8 all is abusive, and below it half: the flags from 0.7 up average 0.83.
+    # From a hate score of 0.8 all is abusive, and below it half: the flags from 0.673 up average 0.8.
     abuse = np.where(hate >= 0.8, 0.99, 0.5)
     examples = [Example("", "offensive" if random.random() < score else "neutral") for score in abuse]
-    assert choose_threshold(hate, abuse, examples) == pytest.approx(0.7, abs=0.015)
+    assert choose_threshold(hate, abuse, examples) == pytest.approx(0.673, abs=0.015)
 
 
 @pytest.mark.parametrize(
