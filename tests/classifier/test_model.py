@@ -195,6 +195,7 @@ def test_any_text_gets_a_sound_verdict(classifier, text):
         "\ud800",
         "🙂",
         "a" * 40_000,
+        "ab" * 20_000,
         "xa" * 20,
         "ha" * 20,
         "a " * 20_000,
